@@ -22,4 +22,12 @@ add_compile_definitions(
 if(RABBET_SANITIZERS)
   add_compile_options(-O1 -gline-tables-only -fsanitize=${RABBET_SANITIZERS} -fno-sanitize-recover=all)
   add_link_options(-fsanitize=${RABBET_SANITIZERS})
+else()
+  # One set of objects serves the program, the shared library and the Python module.
+  add_compile_options(-fPIC -fno-semantic-interposition -fvisibility-inlines-hidden -ffunction-sections -fdata-sections)
+  add_link_options(-Wl,--gc-sections)
+  if(CMAKE_SYSTEM_PROCESSOR STREQUAL x86_64)
+    # For popcnt and SSE 4.2, which processors have had since 2009. Tuning for those would split wide loads.
+    add_compile_options(-march=x86-64-v2 -mtune=generic)
+  endif()
 endif()
