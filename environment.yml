@@ -31,6 +31,7 @@ dependencies:
   - rhash
   - lz4-c
   - mimalloc
+  - nanobind
   - nlohmann_json
   - pugixml
   - simdjson

@@ -4,10 +4,9 @@
 #include <algorithm>
 #include <span>
 
-#include "aws_profile.h"
-#include "machine.h"
 #include "output.h"
 #include "progress.h"
+#include "rabbet/machine.h"
 
 namespace rabbet::cli {
 namespace {
@@ -127,10 +126,8 @@ std::vector<std::string> spelled_out(std::span<char* const> arguments, const CLI
 }  // namespace
 
 std::variant<Options, ExitCode> parse_options(int argc, char** argv) {
-  Options options{.database = {.settings = settings_for_machine(),
-                               .state_folder = state_folder_for_user(),
-                               .show_progress = make_progress_line(),
-                               .s3_access = s3_access_for_user}};
+  Options options{.database = options_for_machine()};
+  options.database.show_progress = make_progress_line();
   CLI::App app("Rabbet answers SQL over Parquet, CSV and JSON files.", "rabbet");
   app.footer(footer);
   declare_options(app, options);

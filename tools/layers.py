@@ -26,7 +26,9 @@ LAYERS = (
     "src/exec",
     "include/rabbet",
     "src/engine",
+    "src/machine",
     "cli",
+    "python",
 )
 
 

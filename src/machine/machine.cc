@@ -1,4 +1,4 @@
-#include "machine.h"
+#include "rabbet/machine.h"
 
 #include <sched.h>
 #include <unistd.h>
@@ -10,7 +10,9 @@
 #include <fstream>
 #include <optional>
 
-namespace rabbet::cli {
+#include "machine/aws_profile.h"
+
+namespace rabbet {
 namespace {
 
 constexpr double kShareOfMemory = 0.8;
@@ -80,8 +82,6 @@ std::string local_time_zone() {
   return (is_place || is_listed) && zone != "Etc/UTC" ? zone : "UTC";
 }
 
-}  // namespace
-
 // The XDG specification has relative paths ignored.
 std::string state_folder_for_user() {
   for (const auto& [variable, below] :
@@ -104,4 +104,12 @@ Settings settings_for_machine() {
   return settings;
 }
 
-}  // namespace rabbet::cli
+}  // namespace
+
+DatabaseOptions options_for_machine() {
+  return {.settings = settings_for_machine(),
+          .state_folder = state_folder_for_user(),
+          .s3_access = s3_access_for_user};
+}
+
+}  // namespace rabbet

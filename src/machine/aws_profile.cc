@@ -1,4 +1,4 @@
-#include "aws_profile.h"
+#include "machine/aws_profile.h"
 
 #include <cstdlib>
 #include <fstream>
@@ -8,7 +8,7 @@
 
 #include "rabbet/error.h"
 
-namespace rabbet::cli {
+namespace rabbet {
 namespace {
 
 using Profile = std::map<std::string, std::string>;
@@ -91,4 +91,4 @@ S3Access s3_access_for_user() {
   return access;
 }
 
-}  // namespace rabbet::cli
+}  // namespace rabbet
