@@ -9,6 +9,7 @@
 #include <cstring>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 #include "base/keep_alive.h"
 #include "base/memory_pool.h"
 
@@ -44,6 +45,7 @@ using KeepBoth = std::array<KeepAlive, 2>;
 }  // namespace
 
 Buffer Buffer::allocate(size_t bytes, MemoryPool* pool) {
+  check_interrupt();
   if (pool != nullptr) pool->reserve(bytes);
   auto* block = static_cast<std::byte*>(allocate_block(bytes + kPadding));
   if (block == nullptr) {
@@ -56,7 +58,11 @@ Buffer Buffer::allocate(size_t bytes, MemoryPool* pool) {
 
 Buffer Buffer::zeroed(size_t bytes, MemoryPool* pool) {
   Buffer buffer = allocate(bytes, pool);
-  std::memset(buffer.as(), 0, bytes);
+  constexpr size_t kBytesBetweenChecks = size_t{4} << 20;  // The first touch of a page is slow.
+  for (size_t done = 0; done < bytes; done += kBytesBetweenChecks) {
+    if (done > 0) check_interrupt();
+    std::memset(buffer.as() + done, 0, std::min(kBytesBetweenChecks, bytes - done));
+  }
   return buffer;
 }
 

@@ -1,5 +1,6 @@
 // Databases, connections and scripts: the way from text to a Statement.
 #include "rabbet/database.h"
+#include "base/interrupt.h"
 
 #include "engine/session.h"
 #include "engine/statement_state.h"
@@ -7,9 +8,15 @@
 
 namespace rabbet {
 
-Database::Database(DatabaseOptions options) : instance_(std::make_shared<Instance>(std::move(options))) {}
+Database::Database(DatabaseOptions options)
+    : instance_(as_errors([&] {
+        prepare_for_no_memory();
+        return std::make_shared<Instance>(std::move(options));
+      })) {}
 
-Connection Database::connect() const { return Connection(std::make_shared<Session>(instance_)); }
+Connection Database::connect() const {
+  return as_errors([&] { return Connection(std::make_shared<Session>(instance_)); });
+}
 
 struct Script::State {
   std::shared_ptr<Session> session;
@@ -23,16 +30,22 @@ Script& Script::operator=(Script&&) noexcept = default;
 Script::~Script() = default;
 
 std::optional<Statement> Script::next() {
-  auto syntax = state_->source.reporting_errors([&] { return state_->parser.next(); });
-  if (!syntax) return std::nullopt;
-  return Statement(std::make_shared<Statement::State>(state_->session, state_->source, std::move(*syntax)));
+  return state_->source.reporting_errors([&]() -> std::optional<Statement> {
+    auto syntax = state_->parser.next();
+    if (!syntax) return std::nullopt;
+    return Statement(std::make_shared<Statement::State>(state_->session, state_->source, std::move(*syntax)));
+  });
 }
 
-bool Script::is_complete(std::string_view sql) { return ends_statement(sql); }
+bool Script::is_complete(std::string_view sql) {
+  return as_errors([&] { return ends_statement(sql); });
+}
 
 Script Connection::script(std::string sql, std::string origin) const {
-  ScriptText source{std::make_shared<const std::string>(std::move(sql)), std::move(origin)};
-  return Script(std::make_unique<Script::State>(session_, std::move(source)));
+  return as_errors([&] {
+    ScriptText source{std::make_shared<const std::string>(std::move(sql)), std::move(origin)};
+    return Script(std::make_unique<Script::State>(session_, std::move(source)));
+  });
 }
 
 namespace {
@@ -48,30 +61,40 @@ std::vector<Statement> parse_all(Script script) {
 }  // namespace
 
 Statement Connection::prepare(std::string sql) const {
-  const std::vector<Statement> statements = parse_all(script(std::move(sql)));
-  if (statements.size() > 1) {
-    throw Error(ErrorKind::kInvalidInput, "only one statement can be prepared at a time")
-        .hint("Connection::script takes several.");
-  }
-  return statements.front();
+  return as_errors([&] {
+    const std::vector<Statement> statements = parse_all(script(std::move(sql)));
+    if (statements.size() > 1) {
+      throw Error(ErrorKind::kInvalidInput, "only one statement can be prepared at a time")
+          .hint("Connection::script takes several.");
+    }
+    return statements.front();
+  });
 }
 
 Result Connection::execute(std::string sql, const Parameters& parameters) {
-  const uint64_t interrupts_at_start = session_->interrupt_count();
-  const std::vector<Statement> statements = parse_all(script(std::move(sql)));
-  for (size_t i = 0; i + 1 < statements.size(); ++i) {
-    for (Result result = statements[i].execute(); result.next();) {
+  return as_errors([&] {
+    const InterruptScope scope(session_->next_interrupt());
+    const std::vector<Statement> statements = parse_all(script(std::move(sql)));
+    for (size_t i = 0; i + 1 < statements.size(); ++i) {
+      for (Result result = statements[i].execute(); result.next();) {
+      }
     }
-    if (session_->interrupt_count() != interrupts_at_start) {
-      throw Error(ErrorKind::kInterrupted, "the remaining statements did not run");
-    }
-  }
-  return statements.back().execute(parameters);
+    return statements.back().execute(parameters);
+  });
 }
 
-void Connection::set(std::string_view name, std::string_view value) { session_->set(name, value); }
-Settings Connection::settings() const { return session_->settings(); }
-void Connection::confine(const std::vector<std::string>& folders) { session_->confine(folders); }
+void Connection::set(std::string_view name, std::string_view value) {
+  as_errors([&] { session_->set(name, value); });
+}
+
+Settings Connection::settings() const {
+  return as_errors([&] { return session_->settings(); });
+}
+
+void Connection::confine(const std::vector<std::string>& folders) {
+  as_errors([&] { session_->confine(folders); });
+}
+
 void Connection::interrupt() { session_->interrupt(); }
 
 }  // namespace rabbet

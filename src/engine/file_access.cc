@@ -26,7 +26,6 @@ FileAccess::FileAccess(std::string data_folder, std::function<S3Access()> s3_acc
 FileAccess::~FileAccess() { state_->client->stop(); }
 
 std::shared_ptr<const FileTables> FileAccess::for_statement(FileContext context,
-                                                            const std::function<void()>& check_interrupt,
                                                             const ConfinementPtr& confinement) const {
   context.cache = std::make_shared<FileCache>();
   context.lasting_cache = state_->cache;
@@ -34,13 +33,12 @@ std::shared_ptr<const FileTables> FileAccess::for_statement(FileContext context,
                                                   .s3_access = state_->s3_access,
                                                   .pool = context.pool,
                                                   .threads = context.workers->threads(),
-                                                  .temp_directory = context.temp_directory,
-                                                  .check_interrupt = check_interrupt});
+                                                  .temp_directory = context.temp_directory});
   const auto allowed = [&](FileSystemPtr all) {
     return confinement ? confine(std::move(all), confinement) : all;
   };
   auto files = std::make_shared<StatementFiles>(allowed(state_->local), allowed(std::move(remote)),
-                                                context.temp_directory, check_interrupt);
+                                                context.temp_directory);
   return std::make_shared<FileTables>(std::move(files), state_->data_folder, std::move(context));
 }
 

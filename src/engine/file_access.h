@@ -21,11 +21,9 @@ class FileAccess {
   FileAccess& operator=(const FileAccess&) = delete;
   ~FileAccess();
 
-  // Adds the caches to `context`. `check_interrupt` throws once the statement has been interrupted.
-  // `confinement` may be null.
+  // Adds the caches to `context`. `confinement` may be null.
   [[nodiscard]] std::shared_ptr<const FileTables> for_statement(
-      FileContext context, const std::function<void()>& check_interrupt,
-      const std::shared_ptr<const Confinement>& confinement) const;
+      FileContext context, const std::shared_ptr<const Confinement>& confinement) const;
 
  private:
   struct State;

@@ -22,7 +22,7 @@ Instance::Instance(DatabaseOptions options)
       show_progress_(std::move(options.show_progress)),
       threads_(initial_settings_.threads),
       temp_directory_(initial_settings_.temp_directory),
-      scheduler_(make_threaded_scheduler(threads_)) {}
+      thread_pool_(make_thread_pool(threads_)) {}
 
 Settings Instance::initial_settings() const {
   Settings settings = initial_settings_;
@@ -48,15 +48,15 @@ void Instance::change_shared_settings(const Settings& before, const Settings& af
     pool_->set_limit(after.memory_limit_bytes);
   }
   if (after.threads != before.threads) {
-    scheduler_ = make_threaded_scheduler(after.threads);  // Queries under way keep the old one.
+    thread_pool_ = make_thread_pool(after.threads);  // Queries under way keep the old one.
     threads_ = after.threads;
   }
   if (after.temp_directory != before.temp_directory) temp_directory_ = after.temp_directory;
 }
 
-std::shared_ptr<Scheduler> Instance::threaded_scheduler() const {
+std::shared_ptr<ThreadPool> Instance::thread_pool() const {
   const std::scoped_lock lock(mutex_);
-  return scheduler_;
+  return thread_pool_;
 }
 
 }  // namespace rabbet

@@ -24,7 +24,7 @@ class Instance {
   // Takes over those of them in which `after` differs from `before`.
   void change_shared_settings(const Settings& before, const Settings& after);
 
-  [[nodiscard]] std::shared_ptr<Scheduler> threaded_scheduler() const;
+  [[nodiscard]] std::shared_ptr<ThreadPool> thread_pool() const;
   [[nodiscard]] MemoryPool& pool() const { return *pool_; }
   [[nodiscard]] MemoryPool& table_pool() const { return *table_pool_; }
   [[nodiscard]] const FileAccess& files() const { return files_; }
@@ -46,7 +46,7 @@ class Instance {
   mutable std::mutex mutex_;  // Guards the rest.
   size_t threads_;
   std::string temp_directory_;
-  std::shared_ptr<Scheduler> scheduler_;
+  std::shared_ptr<ThreadPool> thread_pool_;
 };
 
 }  // namespace rabbet

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <exception>
 #include <memory>
 #include <optional>
 #include <vector>
@@ -34,7 +35,7 @@ struct Result::State {
   std::unique_ptr<RunningQuery> query;
   bool finished = false;
   bool wants_total = false;
-  std::optional<Error> error;
+  std::exception_ptr error;
 
   // Stops the query, if there is one, and has the meter take its snapshot. Requires a meter.
   std::shared_ptr<const Snapshot> end_measurement();

@@ -35,15 +35,17 @@ TextLayout layout_of(TextFormat format, std::vector<Field> fields, const Functio
 }  // namespace
 
 void Result::write_text(TextFormat format, const std::function<void(std::string_view)>& write) {
-  if (state_->error) throw Error(*state_->error);
+  if (state_->error) std::rethrow_exception(state_->error);
   if (!state_->query) return;
-  WriteContext writing = state_->query->for_writing();
-  writing.next_batch = [this] {
-    const std::optional<RowBatch> rows = next();
-    return rows ? std::optional(rows->data_->batch) : std::nullopt;
-  };
-  CallbackSink sink(write);
-  stream_rows(text_format(layout_of(format, state_->fields, state_->functions)), sink, writing);
+  as_errors([&] {
+    WriteContext writing = state_->query->for_writing();
+    writing.next_batch = [this] {
+      const std::optional<RowBatch> rows = next();
+      return rows ? std::optional(rows->data_->batch) : std::nullopt;
+    };
+    CallbackSink sink(write);
+    stream_rows(text_format(layout_of(format, state_->fields, state_->functions)), sink, writing);
+  });
 }
 
 }  // namespace rabbet

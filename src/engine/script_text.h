@@ -1,9 +1,9 @@
 #pragma once
 
 #include <memory>
-#include <new>
 #include <string>
 
+#include "engine/boundary.h"
 #include "rabbet/error.h"
 
 namespace rabbet {
@@ -16,17 +16,18 @@ struct ScriptText {
   // Runs `work`. Whatever it throws leaves as an Error, which quotes the place in this text if it has one.
   template <typename Work>
   auto reporting_errors(const Work& work) const {
-    try {
-      return work();
-    } catch (Error& error) {
-      error.in_source(*sql, origin);
-      throw;
-    } catch (const std::bad_alloc&) {
-      throw Error(ErrorKind::kOutOfMemory, "the system has no more memory to give")
-          .hint("With a lower memory_limit, Rabbet spills to disk sooner.");
-    } catch (const std::exception& exception) {
-      throw Error(ErrorKind::kInternal, exception.what());
-    }
+    return as_errors([&] {
+      try {
+        return work();
+      } catch (Error& error) {
+        error.in_source(*sql, origin);
+        throw;
+      } catch (const std::bad_alloc&) {
+        throw;
+      } catch (const std::exception& exception) {
+        throw Error(ErrorKind::kInternal, exception.what());
+      }
+    });
   }
 };
 

@@ -1,6 +1,5 @@
 #include "engine/session.h"
 
-#include "exec/execution.h"
 #include "io/confinement.h"
 
 namespace rabbet {
@@ -31,26 +30,15 @@ void Session::confine(std::span<const std::string> folders) {
   confinement_ = std::make_shared<const Confinement>(folders, confinement_.get());
 }
 
-uint64_t Session::interrupt_count() const {
+std::stop_token Session::next_interrupt() {
   const std::scoped_lock lock(mutex_);
-  return interrupt_count_;
+  if (interruption_.stop_requested()) interruption_ = std::stop_source();
+  return interruption_.get_token();
 }
 
 void Session::interrupt() {
   const std::scoped_lock lock(mutex_);
-  ++interrupt_count_;
-  for (Execution* execution : executions_) execution->cancel();
-}
-
-void Session::watch(Execution& execution, uint64_t interrupts_at_start) {
-  const std::scoped_lock lock(mutex_);
-  executions_.push_back(&execution);
-  if (interrupt_count_ != interrupts_at_start) execution.cancel();
-}
-
-void Session::forget(Execution& execution) {
-  const std::scoped_lock lock(mutex_);
-  std::erase(executions_, &execution);
+  interruption_.request_stop();
 }
 
 }  // namespace rabbet

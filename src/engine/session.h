@@ -3,8 +3,8 @@
 #include <memory>
 #include <mutex>
 #include <span>
+#include <stop_token>
 #include <string_view>
-#include <vector>
 
 #include "catalog/catalog.h"
 #include "engine/instance.h"
@@ -12,7 +12,6 @@
 namespace rabbet {
 
 class Confinement;
-class Execution;
 
 // The state of one connection. Safe to use from any thread.
 class Session {
@@ -31,12 +30,9 @@ class Session {
   [[nodiscard]] std::shared_ptr<const Confinement> confinement() const;
   void confine(std::span<const std::string> folders);
 
-  // A statement notes this count when it starts, and has been interrupted once the count is higher.
-  [[nodiscard]] uint64_t interrupt_count() const;
+  // For a statement that starts now: the next interrupt stops it.
+  [[nodiscard]] std::stop_token next_interrupt();
   void interrupt();
-  // Between these two calls, interrupts reach `execution`, as do those since `interrupts_at_start`.
-  void watch(Execution& execution, uint64_t interrupts_at_start);
-  void forget(Execution& execution);
 
  private:
   const std::shared_ptr<Instance> instance_;
@@ -45,8 +41,7 @@ class Session {
   mutable std::mutex mutex_;  // Guards the rest.
   Settings settings_;
   std::shared_ptr<const Confinement> confinement_;
-  uint64_t interrupt_count_ = 0;
-  std::vector<Execution*> executions_;
+  std::stop_source interruption_;
 };
 
 }  // namespace rabbet

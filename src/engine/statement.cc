@@ -1,5 +1,6 @@
 // Runs one statement of any kind.
 #include "rabbet/statement.h"
+#include "base/interrupt.h"
 
 #include "base/ascii.h"
 #include "base/overloaded.h"
@@ -74,6 +75,8 @@ void refuse_parameters_in_definition(const ast::Statement& statement) {
 
 Result Statement::execute(const Parameters& parameters) const {
   return state_->source.reporting_errors([&] {
+    const std::stop_token interruption = state_->session->next_interrupt();
+    check_interrupt();  // One that came just before may have been for the call that this is part of.
     refuse_parameters_in_definition(state_->syntax);
     std::shared_ptr<StatementMeter> meter = make_statement_meter(*state_);
     const StatementContext context(state_->session, parameter_values(state_->syntax.parameters, parameters),
@@ -81,6 +84,7 @@ Result Statement::execute(const Parameters& parameters) const {
     auto result = std::make_unique<Result::State>(state_->source, context.environment().functions);
     result->meter = std::move(meter);
     try {
+      const InterruptScope scope(interruption);
       attempt_until_types_hold(context, [&] {
         result->query.reset();
         run(*state_, context, *result);

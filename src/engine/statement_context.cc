@@ -38,47 +38,29 @@ FunctionContext function_context(const Settings& settings) {
           .seed = static_cast<uint64_t>(now.count())};
 }
 
-void throw_if_interrupted(const Session& session, uint64_t interrupts_at_start) {
-  if (session.interrupt_count() != interrupts_at_start)
-    throw Error(ErrorKind::kInterrupted, "the query was cancelled");
-}
-
-Catalog statement_catalog(const std::shared_ptr<Session>& session, uint64_t interrupts_at_start,
-                          const Settings& settings) {
-  // A remote file may be let go on the HTTP client's thread, where the database must not end with it.
-  const auto check_interrupt = [weak = std::weak_ptr(session), interrupts_at_start] {
-    if (const std::shared_ptr<Session> alive = weak.lock()) throw_if_interrupted(*alive, interrupts_at_start);
-  };
+Catalog statement_catalog(const std::shared_ptr<Session>& session, const Settings& settings) {
   Instance& instance = session->instance();
   FileContext context = {
-      .workers = make_workers(instance.threaded_scheduler(), settings.single_scheduler ? 1 : settings.threads,
-                              check_interrupt),
+      .workers = make_workers(instance.thread_pool(), settings.single_scheduler ? 1 : settings.threads),
       .pool = instance.pool().make_child("the reading of files"),
       .temp_directory = settings.temp_directory,
       .timezone = settings.timezone};
-  return Catalog(
-      {.temporary = session->temporary_schema().snapshot(),
-       .main = instance.schema().snapshot(),
-       .files = instance.files().for_statement(std::move(context), check_interrupt, session->confinement()),
-       .inferred = std::make_shared<InferredTables>()});
+  return Catalog({.temporary = session->temporary_schema().snapshot(),
+                  .main = instance.schema().snapshot(),
+                  .files = instance.files().for_statement(std::move(context), session->confinement()),
+                  .inferred = std::make_shared<InferredTables>()});
 }
 
 }  // namespace
 
-RunningQuery::RunningQuery(std::shared_ptr<Session> session, uint64_t interrupts_at_start,
-                           const Settings& settings, std::shared_ptr<const PhysicalPlan> plan,
-                           ExecutionMeter* meter)
+RunningQuery::RunningQuery(std::shared_ptr<Session> session, const Settings& settings,
+                           std::shared_ptr<const PhysicalPlan> plan, ExecutionMeter* meter)
     : session_(std::move(session)),
-      interrupts_at_start_(interrupts_at_start),
       scheduler_(settings.single_scheduler ? make_single_scheduler()
-                                           : session_->instance().threaded_scheduler()),
+                                           : make_threaded_scheduler(session_->instance().thread_pool())),
       tasks_(settings.threads),
       execution_(std::move(plan), execution_options(settings), scheduler_, session_->instance().pool(),
-                 meter) {
-  session_->watch(execution_, interrupts_at_start);
-}
-
-RunningQuery::~RunningQuery() { session_->forget(execution_); }
+                 meter) {}
 
 bool RunningQuery::read_ahead(size_t max_bytes) {
   constexpr size_t kBytesPerVector = 256;
@@ -106,13 +88,7 @@ std::optional<Batch> RunningQuery::next() {
 }
 
 WriteContext RunningQuery::for_writing() {
-  const auto check_interrupt = [this] {
-    if (session_->interrupt_count() > interrupts_at_start_) {
-      throw Error(ErrorKind::kInterrupted, "the statement was stopped");
-    }
-  };
-  return {[this] { return next(); }, scheduler_, tasks_, session_->instance().pool().make_child("writing"),
-          check_interrupt};
+  return {[this] { return next(); }, scheduler_, tasks_, session_->instance().pool().make_child("writing")};
 }
 
 // A query without a limit counts nothing, and one with a limit gives no more than it counts.
@@ -124,16 +100,13 @@ StatementContext::StatementContext(std::shared_ptr<Session> session, std::vector
                                    StatementMeter* meter)
     : session_(std::move(session)),
       meter_(meter),
-      interrupts_at_start_(session_->interrupt_count()),
       settings_(session_->settings()),
-      catalog_(statement_catalog(session_, interrupts_at_start_, settings_)),
+      catalog_(statement_catalog(session_, settings_)),
       parameters_(std::move(parameters)),
       environment_{.catalog = catalog_,
                    .functions = function_context(settings_),
                    .parameters = parameters_,
                    .run_query = [this](Query query) { return fetch_rows(std::move(query)); }} {}
-
-void StatementContext::check_interrupt() const { throw_if_interrupted(*session_, interrupts_at_start_); }
 
 Query StatementContext::bind_result(const ast::Query& syntax) const {
   Query query = bind_query(syntax, environment_);
@@ -156,7 +129,7 @@ std::unique_ptr<RunningQuery> StatementContext::start(Query query, StatementMete
   const IoFigures planning_reads = take_metadata_reads(tables);
   const std::shared_ptr<const PhysicalPlan> plan = plan_pipelines(std::move(query));
   return std::make_unique<RunningQuery>(
-      session_, interrupts_at_start_, settings_, plan,
+      session_, settings_, plan,
       meter != nullptr ? &meter->add_query(plan, bound_scans, answered, planning_reads) : nullptr);
 }
 

@@ -15,15 +15,14 @@ namespace rabbet {
 class StatementMeter;
 struct WriteContext;
 
-// A query under way, which its connection can interrupt.
+// A query under way.
 class RunningQuery {
  public:
   // `meter` may be null.
-  RunningQuery(std::shared_ptr<Session> session, uint64_t interrupts_at_start, const Settings& settings,
+  RunningQuery(std::shared_ptr<Session> session, const Settings& settings,
                std::shared_ptr<const PhysicalPlan> plan, ExecutionMeter* meter);
   RunningQuery(const RunningQuery&) = delete;
   RunningQuery& operator=(const RunningQuery&) = delete;
-  ~RunningQuery();
 
   // At least one row, without a selection; or nothing at the end.
   std::optional<Batch> next();
@@ -38,7 +37,6 @@ class RunningQuery {
 
  private:
   std::shared_ptr<Session> session_;
-  uint64_t interrupts_at_start_;
   std::shared_ptr<Scheduler> scheduler_;
   size_t tasks_;
   Execution execution_;
@@ -62,9 +60,6 @@ class StatementContext {
   [[nodiscard]] const Catalog& catalog() const { return catalog_; }
   [[nodiscard]] const BindEnvironment& environment() const { return environment_; }
 
-  // Throws ErrorKind::kInterrupted once the statement has been.
-  void check_interrupt() const;
-
   // Binds a query whose rows are the result, which counts them all if the settings ask for a total.
   [[nodiscard]] Query bind_result(const ast::Query& syntax) const;
 
@@ -81,7 +76,6 @@ class StatementContext {
 
   std::shared_ptr<Session> session_;
   StatementMeter* meter_;
-  uint64_t interrupts_at_start_;
   Settings settings_;
   Catalog catalog_;
   std::vector<Value> parameters_;

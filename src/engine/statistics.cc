@@ -5,6 +5,7 @@
 #include <map>
 
 #include "base/ascii.h"
+#include "base/interrupt.h"
 #include "catalog/files/file_set.h"
 #include "catalog/inferred_tables.h"
 #include "catalog/statistics/analyze.h"
@@ -94,12 +95,10 @@ void analyze_subject(const KnownTable& table, const AnalyzeRequest& request, con
                      IoFigures* reads) {
   Instance& instance = context.session().instance();
   const Settings settings = context.session().settings();
-  const auto workers =
-      make_workers(instance.threaded_scheduler(), settings.single_scheduler ? 1 : settings.threads,
-                   [&] { context.check_interrupt(); });
+  const auto workers = make_workers(instance.thread_pool(), settings.single_scheduler ? 1 : settings.threads);
   const std::string task = "ANALYZE " + table.name();
   const auto report = [&](double done) {
-    context.check_interrupt();
+    check_interrupt();
     instance.show_progress(task, done);
   };
   if (table.files() != nullptr) instance.statistics().create();
@@ -187,7 +186,7 @@ Query show_stats(const ast::ShowStats& statement, const StatementContext& contex
     const std::vector<bool> predicates = store.predicate_columns(table);
     const std::shared_ptr<const AppliedAnalysis> analysis = store.analysis(table);
     for (size_t column = 0; column < predicates.size(); ++column) {
-      context.check_interrupt();
+      check_interrupt();
       std::vector<ExprPtr>& row = values.rows.emplace_back();
       for (Value& value : describe_column(table, column, predicates[column], analysis.get())) {
         row.push_back(make_constant(std::move(value)));

@@ -1,5 +1,6 @@
 #include "exec/execution.h"
 
+#include "base/interrupt.h"
 #include "catalog/scan_feedback.h"
 #include "exec/columns.h"
 #include "exec/execution_meter.h"
@@ -28,7 +29,8 @@ struct Execution::State {
   std::shared_ptr<Scheduler> scheduler;
   std::shared_ptr<MemoryPool> pool;
   ExecutionMeter* meter;
-  std::atomic<bool> cancelled = false;
+  std::stop_source stop;
+  std::optional<std::stop_callback<std::function<void()>>> on_interrupt;
   bool is_over = false;  // It has given its last row, or has been stopped.
   std::vector<size_t> output_positions;
   std::optional<ResultSink> result;
@@ -45,11 +47,15 @@ Execution::Execution(std::shared_ptr<const PhysicalPlan> plan, ExecutionOptions 
   state.output_positions = positions_of(state.plan->query.output, state.plan->stages[fragment.result].output);
   state.result.emplace(state.options, *state.pool, *state.scheduler);
   if (meter != nullptr) meter->begin(state.pool);
-  const Environment environment{*state.plan, state.options,   *state.scheduler,
-                                *state.pool, state.cancelled, meter};
+  const Environment environment{*state.plan, state.options,          *state.scheduler,
+                                *state.pool, state.stop.get_token(), meter};
   state.job = std::make_shared<Job>(environment, fragment, nullptr, *state.result,
                                     [&state] { state.scheduler->notify(); });
   state.tally = state.job->run().tally(Total::kOfResult);
+  state.on_interrupt.emplace(interrupt_token(), [&state] {
+    state.stop.request_stop();
+    state.scheduler->notify();
+  });
   state.job->start();
 }
 
@@ -57,7 +63,7 @@ Execution::~Execution() { stop(); }
 
 void Execution::stop() {
   State& state = *state_;
-  state.cancelled = true;
+  state.stop.request_stop();
   if (!std::exchange(state.is_over, true) && state.meter != nullptr) {
     state.job->halt();
     state.meter->note_retained([&](StageId id) { return state.job->has_operator(id); });
@@ -71,19 +77,15 @@ std::optional<Batch> Execution::next() {
   state.scheduler->work_until([&] {
     const bool ended = state.job->ended();  // Read first: a job that has ended has handed over all its rows.
     batch = state.result->take();
-    return batch || ended || state.cancelled;
+    return batch || ended || state.stop.stop_requested();
   });
   state.job->rethrow_error();
-  state.job->run().check_cancelled();
+  const InterruptScope scope(state.stop.get_token());
+  check_interrupt();
   state.is_over = !batch;
   return batch ? std::optional(batch->pick(state.output_positions)) : std::nullopt;
 }
 
 uint64_t Execution::counted_rows() const { return state_->tally->rows(); }
-
-void Execution::cancel() {
-  state_->cancelled = true;
-  state_->scheduler->notify();
-}
 
 }  // namespace rabbet

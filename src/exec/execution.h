@@ -13,7 +13,8 @@ namespace rabbet {
 class ExecutionMeter;
 
 // One run of a plan, whose result streams: it runs only a little ahead of `next`. Use from one thread at a
-// time, except for `cancel`. Destroying it stops the run, waits for its tasks and returns its memory.
+// time. Destroying it stops the run, waits for its tasks and returns its memory. Whatever interrupts the
+// thread that makes it (base/interrupt.h) interrupts it too, for as long as it lasts.
 class Execution {
  public:
   // Memory is charged to a child of `pool`. With a `meter`, made for the same plan, the run is measured.
@@ -31,8 +32,6 @@ class Execution {
   // one.
   [[nodiscard]] uint64_t counted_rows() const;
 
-  // Makes `next` throw ErrorKind::kInterrupted soon. Safe from any thread, but not from a signal handler.
-  void cancel();
   // Ends the run as destroying it would, after which its meter can be read. Do not call `next` again.
   void stop();
 

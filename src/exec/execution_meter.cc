@@ -43,7 +43,11 @@ std::shared_ptr<MemoryPool> ExecutionMeter::pool(StageId stage) {
 }
 
 TaskMeter& ExecutionMeter::member(Crew& crew, size_t index) const {
-  while (crew.members.size() <= index) crew.members.push_back({TaskMeter(crew.stations, wants_verdicts_)});
+  while (crew.members.size() <= index) {
+    std::vector<uint64_t> retained;
+    retained.reserve(crew.stages.size());  // A destructor fills it.
+    crew.members.push_back({TaskMeter(crew.stations, wants_verdicts_), std::move(retained)});
+  }
   return crew.members[index].meter;
 }
 

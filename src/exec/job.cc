@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "catalog/scan_feedback.h"
 #include "exec/combinators.h"
 #include "exec/execution_meter.h"
@@ -89,28 +90,35 @@ void Job::rethrow_error() {
   if (error_) std::rethrow_exception(error_);
 }
 
-void Job::submit(std::function<bool()> body) {
-  const std::scoped_lock lock(mutex_);  // Once the job has ended, the scheduler may be gone.
-  if (ended_) return;
-  environment_.scheduler.submit(
-      [job = shared_from_this(), body = std::move(body)] { return job->run_guarded(body); });
+template <typename Body>
+void Job::submit(Body body) noexcept {
+  try {
+    const std::scoped_lock lock(mutex_);  // Once the job has ended, the scheduler may be gone.
+    if (ended_) return;
+    environment_.scheduler.submit(
+        [job = shared_from_this(), body = std::move(body)] { return job->run_guarded(body); });
+  } catch (...) {
+    run_guarded([error = std::current_exception()]() -> bool { std::rethrow_exception(error); });
+  }
 }
 
-bool Job::run_guarded(const std::function<bool()>& body) {
+template <typename Body>
+bool Job::run_guarded(const Body& body) noexcept {
   {
     const std::scoped_lock lock(mutex_);
     if (ended_) return false;
     ++running_slices_;
   }
   bool more = false;
+  std::exception_ptr error;
   try {
-    run_->check_cancelled();
+    const InterruptScope scope(environment_.stop);
+    check_interrupt();
     more = body();
-  } catch (const std::bad_alloc&) {
-    end(std::make_exception_ptr(Error(ErrorKind::kOutOfMemory, "the system has no more memory to give")));
   } catch (...) {
-    end(std::current_exception());
+    error = std::current_exception();
   }
+  if (error) end(std::move(error));  // Only now has this thread let go of it.
   const std::scoped_lock lock(mutex_);
   if (--running_slices_ == 0) idle_.notify_all();
   return more;
@@ -202,7 +210,7 @@ Task::Outcome Job::run_slice(PipelineId id, size_t index) {
   std::unique_ptr<Task>& task = state.tasks[index];
   if (!task) task = open_task(id, state.meters[index]);
   if (stages_.at(fragment_.pipelines[id].sink.stage).satisfied) task->cut_short();
-  return task->run_slice(*run_);
+  return task->run_slice();
 }
 
 bool Job::run_task(PipelineId id, size_t index) {

@@ -67,9 +67,12 @@ class Job : public std::enable_shared_from_this<Job> {
   template <typename Role>
   Role& role(StageId id);
 
-  // Runs `body` on the scheduler again and again while it returns true, unless the job has ended.
-  void submit(std::function<bool()> body);
-  bool run_guarded(const std::function<bool()>& body);
+  // Runs `body` on the scheduler again and again while it returns true, unless the job has ended. Events
+  // and destructors call this from anywhere, so a failure ends the job and not the caller.
+  template <typename Body>
+  void submit(Body body) noexcept;
+  template <typename Body>
+  bool run_guarded(const Body& body) noexcept;
   void end(std::exception_ptr error);
 
   void wake(const std::vector<PipelineId>& waiters);

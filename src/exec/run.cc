@@ -64,10 +64,4 @@ std::shared_ptr<const SharedRows> Run::shared_rows(SharedId id) const {
   return parent_->shared_rows(id);
 }
 
-void Run::check_cancelled() const {
-  if (environment_.cancelled.load(std::memory_order_relaxed)) {
-    throw Error(ErrorKind::kInterrupted, "the query was cancelled");
-  }
-}
-
 }  // namespace rabbet

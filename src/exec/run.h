@@ -1,8 +1,8 @@
 #pragma once
 
-#include <atomic>
 #include <memory>
 #include <mutex>
+#include <stop_token>
 #include <unordered_map>
 
 #include "expr/key_filter.h"
@@ -23,7 +23,7 @@ struct Environment {
   const ExecutionOptions& options;
   Scheduler& scheduler;
   MemoryPool& pool;
-  const std::atomic<bool>& cancelled;
+  std::stop_token stop;             // Interrupts the slices.
   ExecutionMeter* meter = nullptr;  // Null unless the execution is measured.
 };
 
@@ -35,8 +35,8 @@ class Run {
 
   [[nodiscard]] const Environment& environment() const { return environment_; }
 
-  // A join publishes its filters before any scan that uses them starts. A filter that was not worth making is
-  // null.
+  // A join publishes its filters before any scan that uses them starts, or never: the filter is null if it
+  // was not worth making, or if the join has spilled or has let its left input start early.
   void publish(RuntimeFilterId id, KeyFilterPtr filter);
   [[nodiscard]] KeyFilterPtr key_filter(RuntimeFilterId id) const;
   // Beside the filter, the keys themselves if they are few.
@@ -54,10 +54,6 @@ class Run {
   // Shared rows are published before their readers start, in this run or one around it.
   void share(SharedId id, std::shared_ptr<const SharedRows> rows);
   [[nodiscard]] std::shared_ptr<const SharedRows> shared_rows(SharedId id) const;
-
-  // Throws ErrorKind::kInterrupted if the execution has been stopped: for loops that cannot return to the
-  // task.
-  void check_cancelled() const;
 
  private:
   template <typename T>

@@ -5,6 +5,8 @@
 #include <exception>
 #include <mutex>
 
+#include "base/interrupt.h"
+
 namespace rabbet {
 namespace {
 
@@ -43,15 +45,15 @@ class Loop {
 
 class SchedulerWorkers final : public Workers {
  public:
-  SchedulerWorkers(std::shared_ptr<Scheduler> scheduler, size_t threads,
-                   std::function<void()> check_interrupt)
-      : scheduler_(std::move(scheduler)), threads_(threads), check_interrupt_(std::move(check_interrupt)) {}
+  SchedulerWorkers(std::shared_ptr<ThreadPool> pool, size_t threads)
+      : pool_(std::move(pool)), threads_(threads) {}
 
   [[nodiscard]] size_t threads() const override { return threads_; }
 
   void for_each(size_t count, const std::function<void(size_t)>& work) const override {
-    const std::function<void(size_t)> checked = [&](size_t number) {
-      check_interrupt_();
+    const std::function<void(size_t)> checked = [&, token = interrupt_token()](size_t number) {
+      const InterruptScope scope(token);
+      check_interrupt();
       work(number);
     };
     const size_t slices = std::min(count, threads_);
@@ -59,29 +61,28 @@ class SchedulerWorkers final : public Workers {
 
     Loop loop(count, checked);
     std::atomic<size_t> unfinished = slices;
+    // It goes before all that its slices refer to.
+    const std::shared_ptr<Scheduler> scheduler = make_threaded_scheduler(pool_);
     for (size_t i = 0; i < slices; ++i) {
-      // Once a slice has counted itself out, this call may return, and only the scheduler is sure to last.
-      scheduler_->submit([&loop, &unfinished, scheduler = scheduler_.get()] {
+      scheduler->submit([&loop, &unfinished, &scheduler = *scheduler] {
         if (loop.step()) return true;
-        if (--unfinished == 0) scheduler->notify();
+        if (--unfinished == 0) scheduler.notify();
         return false;
       });
     }
-    scheduler_->work_until([&] { return unfinished == 0; });
+    scheduler->work_until([&] { return unfinished == 0; });
     loop.throw_any_error();
   }
 
  private:
-  std::shared_ptr<Scheduler> scheduler_;
+  std::shared_ptr<ThreadPool> pool_;
   size_t threads_;
-  std::function<void()> check_interrupt_;
 };
 
 }  // namespace
 
-std::shared_ptr<const Workers> make_workers(std::shared_ptr<Scheduler> scheduler, size_t threads,
-                                            std::function<void()> check_interrupt) {
-  return std::make_shared<SchedulerWorkers>(std::move(scheduler), threads, std::move(check_interrupt));
+std::shared_ptr<const Workers> make_workers(std::shared_ptr<ThreadPool> pool, size_t threads) {
+  return std::make_shared<SchedulerWorkers>(std::move(pool), threads);
 }
 
 }  // namespace rabbet

@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <memory>
 
 #include "base/workers.h"
@@ -8,8 +7,7 @@
 
 namespace rabbet {
 
-// `check_interrupt` is called before each piece of work, and may throw.
-std::shared_ptr<const Workers> make_workers(std::shared_ptr<Scheduler> scheduler, size_t threads,
-                                            std::function<void()> check_interrupt);
+// Each loop runs on at most `threads` threads, as a query of its own to the pool.
+std::shared_ptr<const Workers> make_workers(std::shared_ptr<ThreadPool> pool, size_t threads);
 
 }  // namespace rabbet

@@ -16,8 +16,10 @@ class SequencedSink::TaskStep final : public Step {
 
   void reach(uint64_t sequence) override {
     update([&] {
-      sink_.floors_.erase(floor_);
-      floor_ = sink_.floors_.insert(sequence);
+      // In place, since a floor that failed to come back would let later batches pass.
+      auto floor = sink_.floors_.extract(floor_);
+      floor.value() = sequence;
+      floor_ = sink_.floors_.insert(std::move(floor));
     });
   }
 

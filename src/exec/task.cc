@@ -1,6 +1,6 @@
 #include "exec/task.h"
 
-#include "exec/run.h"
+#include "base/interrupt.h"
 #include "observe/task_meter.h"
 
 namespace rabbet {
@@ -12,12 +12,12 @@ Task::Task(std::vector<StepPtr> steps, uint64_t first_sequence, bool ordered, Ta
       ordered_(ordered),
       level_(steps_.size() - 1) {}
 
-Task::Outcome Task::run_slice(const Run& run) {
+Task::Outcome Task::run_slice() {
   constexpr int kAdvancesPerSlice = 128;
   using enum Outcome::Status;
   const size_t sink = steps_.size() - 1;
   for (int i = 0; i < kAdvancesPerSlice; ++i) {
-    run.check_cancelled();
+    check_interrupt();
     if (level_ == 0 && ahead_) {
       steps_.back()->reach(reached_);
       push_on(*std::exchange(ahead_, std::nullopt));

@@ -8,7 +8,6 @@
 
 namespace rabbet {
 
-class Run;
 class TaskMeter;
 
 // One worker's share of a pipeline: moves batches along a chain of steps. Use from one thread at a time.
@@ -27,8 +26,8 @@ class Task {
   // A `meter` knows the steps, and is in a slice whenever the task runs.
   Task(std::vector<StepPtr> steps, uint64_t first_sequence, bool ordered, TaskMeter* meter = nullptr);
 
-  // Works for a short while. Throws if `run` is cancelled or a step fails; discard the task then.
-  Outcome run_slice(const Run& run);
+  // Works for a short while. Throws if it is interrupted or a step fails; discard the task then.
+  Outcome run_slice();
 
   // Drops all but the sink, and closes that.
   void cut_short();

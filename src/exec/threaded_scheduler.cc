@@ -1,10 +1,11 @@
-// Each worker has a queue, and steals from the others when its own is empty. A worker stays with a slice for
-// as long as that has more to do, which keeps a task's state in one core's cache; morsels balance the load
-// within a pipeline.
-#include <algorithm>
+// Each query has a queue. The thread that waits for the query takes slices from that queue alone, and the
+// pool's own threads from all in turn. A thread stays with a slice for as long as that has more to do and no
+// other query waits, which keeps a task's state in one core's cache; morsels balance the load in a pipeline.
+//
+// Slices and queues move between lists by splicing, so only `submit` can fail for want of memory.
 #include <atomic>
-#include <deque>
-#include <memory>
+#include <condition_variable>
+#include <list>
 #include <mutex>
 #include <system_error>
 #include <thread>
@@ -16,122 +17,211 @@
 namespace rabbet {
 namespace {
 
-class ThreadedScheduler final : public Scheduler {
+using Slices = std::list<Scheduler::Slice>;
+
+// Tells waiting threads to look again.
+class Signal {
  public:
-  explicit ThreadedScheduler(size_t threads) : queues_(std::max<size_t>(threads, 1)) {}
+  [[nodiscard]] uint32_t count() const { return count_; }
 
-  ~ThreadedScheduler() override {
-    stopping_ = true;
-    notify();
-    for (std::thread& worker : workers_) worker.join();
-  }
-
-  void submit(Slice slice) override {
-    put(std::move(slice));
-    // The thread that waits for the result takes the first slice, so a query that does not divide starts no
-    // thread.
-    if (++unfinished_ > worker_count_ + 1) add_worker();
-    notify();
-  }
-
-  void notify() override {
-    ++changes_;
-    changes_.notify_all();
-  }
-
-  void work_until(const std::function<bool()>& done) override {
-    ++waiters_;
-    const auto leave = [](std::atomic<size_t>* waiters) { --*waiters; };
-    const std::unique_ptr<std::atomic<size_t>, decltype(leave)> leaving(&waiters_);
-    work(0, done);
-  }
-
- private:
-  struct alignas(64) Queue {
-    std::mutex mutex;
-    std::deque<Slice> slices;
-  };
-
-  void add_worker() {
-    const std::scoped_lock lock(workers_mutex_);
-    const size_t home = workers_.size() + 1;
-    if (home == queues_.size() || stopping_) return;
-    try {
-      workers_.emplace_back([this, home] { work(home, [this] { return stopping_.load(); }); });
-      ++worker_count_;
-    } catch (const std::system_error&) {
-      worker_count_ =
-          queues_.size();  // The system allows no more, and those that there are can do all the work.
-    }
-  }
-
-  void put(Slice slice) {
-    Queue& queue = queues_[next_queue_++ % queues_.size()];
-    const std::scoped_lock lock(queue.mutex);
-    queue.slices.push_back(std::move(slice));
-  }
-
-  Slice take(size_t home) {
-    for (size_t i = 0; i < queues_.size(); ++i) {
-      Queue& queue = queues_[(home + i) % queues_.size()];
-      const std::scoped_lock lock(queue.mutex);
-      if (queue.slices.empty()) continue;
-      Slice slice = std::move(queue.slices.front());
-      queue.slices.pop_front();
-      return slice;
-    }
-    return nullptr;
-  }
-
-  void work(size_t home, const std::function<bool()>& done) {
-    Slice slice;
-    size_t turn = home;
-    while (true) {
-      const uint32_t seen = changes_;
-      if (done()) break;
-      if (!slice) slice = take(home);
-      if (!slice) {
-        wait_for_change(seen);
-      } else if (!slice()) {
-        slice = nullptr;
-        --unfinished_;
-      } else if (waiters_ > 1) {
-        // Several queries are running, and a long one must not keep a short one waiting.
-        if (Slice other = take(turn++)) {
-          put(std::exchange(slice, std::move(other)));
-          notify();
-        }
-      }
-    }
-    if (slice) {
-      --unfinished_;
-      submit(std::move(slice));
-    }
+  void raise() {
+    ++count_;
+    count_.notify_all();
   }
 
   // The gap between two pipelines is usually shorter than it takes to put a thread to sleep and wake it.
-  void wait_for_change(uint32_t seen) {
+  void wait_past(uint32_t seen) const {
     constexpr int kYieldsBeforeSleep = 200;
-    for (int i = 0; i < kYieldsBeforeSleep && changes_ == seen; ++i) std::this_thread::yield();
-    changes_.wait(seen);
+    for (int i = 0; i < kYieldsBeforeSleep && count_ == seen; ++i) std::this_thread::yield();
+    count_.wait(seen);
   }
 
-  std::vector<Queue> queues_;  // The first belongs to the threads that wait for results.
-  std::atomic<size_t> next_queue_ = 0;
-  std::atomic<size_t> unfinished_ = 0;
-  std::atomic<size_t> waiters_ = 0;
-  std::atomic<uint32_t> changes_ = 0;
-  std::atomic<bool> stopping_ = false;
-
-  std::mutex workers_mutex_;
-  std::vector<std::thread> workers_;
-  std::atomic<size_t> worker_count_ = 0;
+ private:
+  std::atomic<uint32_t> count_ = 0;
 };
 
 }  // namespace
 
-std::shared_ptr<Scheduler> make_threaded_scheduler(size_t threads) {
-  return std::make_shared<ThreadedScheduler>(threads);
+class ThreadPool {
+ public:
+  struct QueueState {
+    Slices slices;
+    size_t helpers = 0;  // The pool's threads that hold one of its slices.
+    bool is_closed = false;
+    Signal changed;
+  };
+  using Queue = std::list<QueueState>::iterator;
+
+  explicit ThreadPool(size_t threads) : threads_(threads), unstarted_(threads > 0 ? threads - 1 : 0) {}
+  ThreadPool(const ThreadPool&) = delete;
+  ThreadPool& operator=(const ThreadPool&) = delete;
+
+  ~ThreadPool() {
+    {
+      const std::scoped_lock lock(mutex_);
+      is_stopping_ = true;
+    }
+    changed_.raise();
+    for (std::thread& worker : workers_) worker.join();
+  }
+
+  Queue open() {
+    const std::scoped_lock lock(mutex_);
+    return empty_.emplace(empty_.end());
+  }
+
+  void close(Queue queue) {
+    std::list<QueueState> closed;  // Its slices are freed outside the lock.
+    std::unique_lock lock(mutex_);
+    queue->is_closed = true;
+    unfinished_ -= queue->slices.size();
+    closed.splice(closed.end(), queue->slices.empty() ? empty_ : ready_, queue);
+    helper_left_.wait(lock, [&] { return queue->helpers == 0; });
+  }
+
+  void submit(Queue queue, Scheduler::Slice slice) {
+    Slices added;
+    added.push_back(std::move(slice));
+    const std::scoped_lock lock(mutex_);
+    // The thread that waits for the result takes the first slice, so a query that does not divide starts no
+    // thread.
+    if (unfinished_ > workers_.size() && unstarted_ > 0) add_worker();
+    ++unfinished_;
+    put(queue, added);
+  }
+
+  // These two are for the thread that waits for the queue's query. There may be no slice to take.
+  void take_own(Queue queue, Slices& held) {
+    const std::scoped_lock lock(mutex_);
+    if (!queue->slices.empty()) take(queue, held);
+  }
+  // `held` is empty if the slice has finished.
+  void leave_own(Queue queue, Slices& held) {
+    const std::scoped_lock lock(mutex_);
+    leave(queue, held);
+  }
+
+ private:
+  void add_worker() {
+    try {
+      workers_.emplace_back([this] { work(); });
+      --unstarted_;
+    } catch (const std::system_error&) {
+      unstarted_ = 0;  // The system allows no more, and those that there are can do all the work.
+    }
+  }
+
+  void put(Queue queue, Slices& held) {
+    if (queue->slices.empty()) ready_.splice(ready_.end(), empty_, queue);
+    queue->slices.splice(queue->slices.end(), held);
+    queue->changed.raise();
+    changed_.raise();
+  }
+
+  void take(Queue queue, Slices& held) {
+    ++busy_;
+    held.splice(held.end(), queue->slices, queue->slices.begin());
+    std::list<QueueState>& home = queue->slices.empty() ? empty_ : ready_;
+    home.splice(home.end(), ready_, queue);
+  }
+
+  void leave(Queue queue, Slices& held) {
+    --busy_;
+    if (!held.empty()) return put(queue, held);
+    --unfinished_;
+    if (!ready_.empty()) changed_.raise();  // A worker that stood aside may go on.
+  }
+
+  void work() {
+    std::unique_lock lock(mutex_);
+    while (!is_stopping_) {
+      if (!ready_.empty() && busy_ < threads_) {
+        help(ready_.begin(), lock);
+        continue;
+      }
+      const uint32_t seen = changed_.count();
+      lock.unlock();
+      changed_.wait_past(seen);
+      lock.lock();
+    }
+  }
+
+  void help(Queue queue, std::unique_lock<std::mutex>& lock) {
+    Slices held;
+    take(queue, held);
+    ++queue->helpers;
+    do {
+      const bool is_wanted = !queue->is_closed;
+      lock.unlock();
+      if (!is_wanted || !held.front()()) held.clear();
+      lock.lock();
+    } while (!held.empty() && (queue->is_closed || !must_give_way(queue)));
+    leave(queue, held);
+    if (--queue->helpers == 0 && queue->is_closed) helper_left_.notify_all();
+  }
+
+  // To a caller that has begun to work, or to another query.
+  [[nodiscard]] bool must_give_way(Queue queue) const {
+    return busy_ > threads_ || ready_.size() > (queue->slices.empty() ? 0 : 1);
+  }
+
+  const size_t threads_;
+  Signal changed_;
+
+  std::mutex mutex_;             // For all below, and for the queues.
+  std::list<QueueState> ready_;  // Those with slices, the next to be helped first.
+  std::list<QueueState> empty_;
+  size_t unfinished_ = 0;  // Slices.
+  size_t busy_ = 0;        // Threads that hold a slice, callers included.
+  std::condition_variable helper_left_;
+  std::vector<std::thread> workers_;
+  size_t unstarted_;
+  bool is_stopping_ = false;
+};
+
+namespace {
+
+class ThreadedScheduler final : public Scheduler {
+ public:
+  explicit ThreadedScheduler(std::shared_ptr<ThreadPool> pool)
+      : pool_(std::move(pool)), queue_(pool_->open()) {}
+  ThreadedScheduler(const ThreadedScheduler&) = delete;
+  ThreadedScheduler& operator=(const ThreadedScheduler&) = delete;
+  ~ThreadedScheduler() override { pool_->close(queue_); }
+
+  void submit(Slice slice) override { pool_->submit(queue_, std::move(slice)); }
+  void notify() override { queue_->changed.raise(); }
+
+  void work_until(const std::function<bool()>& done) override {
+    Slices held;
+    const auto put_back = [this](Slices* slices) {
+      if (!slices->empty()) pool_->leave_own(queue_, *slices);
+    };
+    const std::unique_ptr<Slices, decltype(put_back)> leaving(&held, put_back);
+    while (true) {
+      const uint32_t seen = queue_->changed.count();
+      if (done()) return;
+      if (held.empty()) pool_->take_own(queue_, held);
+      if (held.empty()) {
+        queue_->changed.wait_past(seen);
+      } else if (!held.front()()) {
+        held.clear();
+        pool_->leave_own(queue_, held);
+      }
+    }
+  }
+
+ private:
+  std::shared_ptr<ThreadPool> pool_;
+  ThreadPool::Queue queue_;
+};
+
+}  // namespace
+
+std::shared_ptr<ThreadPool> make_thread_pool(size_t threads) { return std::make_shared<ThreadPool>(threads); }
+
+std::shared_ptr<Scheduler> make_threaded_scheduler(std::shared_ptr<ThreadPool> pool) {
+  return std::make_shared<ThreadedScheduler>(std::move(pool));
 }
 
 }  // namespace rabbet

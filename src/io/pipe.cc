@@ -5,6 +5,7 @@
 
 #include "base/buffer.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "io/descriptor.h"
 #include "io/temp_file.h"
 
@@ -12,7 +13,7 @@ namespace rabbet {
 namespace {
 
 constexpr size_t kBufferBytes = size_t{1} << 20;
-constexpr int kPollMillis = 50;
+constexpr int kPollMillis = 10;
 
 class PipeCopy final : public ByteSource {
  public:
@@ -37,8 +38,7 @@ class PipeCopy final : public ByteSource {
 
 }  // namespace
 
-ByteSourcePtr copy_pipe(const std::string& path, const std::string& temp_directory,
-                        const std::function<void()>& check_interrupt) {
+ByteSourcePtr copy_pipe(const std::string& path, const std::string& temp_directory) {
   const ReadDescriptor pipe(path);
   auto copy = std::make_shared<PipeCopy>(path, temp_directory);
   const Buffer buffer = Buffer::allocate(kBufferBytes);

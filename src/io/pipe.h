@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <string>
 
 #include "io/byte_source.h"
@@ -8,8 +7,6 @@
 namespace rabbet {
 
 // Reads a pipe to its end, into a temporary file: a table's bytes are read more than once, and out of order.
-// `check_interrupt` is called now and then, and may throw.
-ByteSourcePtr copy_pipe(const std::string& path, const std::string& temp_directory,
-                        const std::function<void()>& check_interrupt);
+ByteSourcePtr copy_pipe(const std::string& path, const std::string& temp_directory);
 
 }  // namespace rabbet

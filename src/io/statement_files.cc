@@ -1,5 +1,6 @@
 #include "io/statement_files.h"
 
+#include "base/interrupt.h"
 #include "io/paths.h"
 #include "io/pipe.h"
 
@@ -10,6 +11,7 @@ const FileSystem& StatementFiles::home_of(const std::string& path) const {
 }
 
 FileKind StatementFiles::kind_of(const std::string& path) const {
+  check_interrupt();
   const FileKind kind = home_of(path).kind_of(path);
   if (kind != FileKind::kPipe) return kind;
   const std::scoped_lock lock(mutex_);
@@ -18,7 +20,7 @@ FileKind StatementFiles::kind_of(const std::string& path) const {
 }
 
 std::vector<FolderEntry> StatementFiles::list(const std::string& folder) const {
-  check_interrupt_();
+  check_interrupt();
   return home_of(folder).list(folder);
 }
 
@@ -32,7 +34,7 @@ ByteSourcePtr StatementFiles::open_to_keep(const std::string& path) const {
   const std::scoped_lock lock(mutex_);
   const auto pipe = pipes_.find(path);
   if (pipe == pipes_.end()) return nullptr;
-  if (!pipe->second) pipe->second = copy_pipe(path, temp_directory_, check_interrupt_);
+  if (!pipe->second) pipe->second = copy_pipe(path, temp_directory_);
   return pipe->second;
 }
 

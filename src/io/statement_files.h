@@ -1,6 +1,5 @@
 #pragma once
 
-#include <functional>
 #include <map>
 #include <mutex>
 
@@ -12,13 +11,8 @@ namespace rabbet {
 // often the statement names a pipe or a remote file, it is opened once.
 class StatementFiles final : public FileSystem {
  public:
-  // `check_interrupt` throws once the statement has been interrupted.
-  StatementFiles(FileSystemPtr local, FileSystemPtr remote, std::string temp_directory,
-                 std::function<void()> check_interrupt)
-      : local_(std::move(local)),
-        remote_(std::move(remote)),
-        temp_directory_(std::move(temp_directory)),
-        check_interrupt_(std::move(check_interrupt)) {}
+  StatementFiles(FileSystemPtr local, FileSystemPtr remote, std::string temp_directory)
+      : local_(std::move(local)), remote_(std::move(remote)), temp_directory_(std::move(temp_directory)) {}
 
   [[nodiscard]] FileKind kind_of(const std::string& path) const override;
   [[nodiscard]] std::vector<FolderEntry> list(const std::string& folder) const override;
@@ -36,7 +30,6 @@ class StatementFiles final : public FileSystem {
   FileSystemPtr local_;
   FileSystemPtr remote_;
   std::string temp_directory_;
-  std::function<void()> check_interrupt_;
   mutable std::mutex mutex_;
   mutable std::map<std::string, ByteSourcePtr> pipes_;  // Null until it has been read.
 };

@@ -23,12 +23,13 @@ TEST(Execution, OnePlanRunsManyTimesAtOnceAndReturnsItsMemory) {
       "SELECT a.i % 1000 AS k, count(*) FROM range(20000) a(i) JOIN range(0, 20000, 2) b(i) USING (i) "
       "GROUP BY k ORDER BY k DESC LIMIT 1");
   const auto pool = MemoryPool::make_root(1 << 30);
-  const auto shared_scheduler = make_threaded_scheduler(3);
+  const auto threads = make_thread_pool(3);
   std::vector<std::jthread> runs;
   for (size_t run = 0; run < 4; ++run) {
     runs.emplace_back([&, run] {
       const ExecutionOptions options{.tasks = run + 1, .batch_rows = 100 * (run + 1), .partitions = run};
-      Execution execution(plan, options, run == 0 ? make_single_scheduler() : shared_scheduler, *pool);
+      Execution execution(plan, options,
+                          run == 0 ? make_single_scheduler() : make_threaded_scheduler(threads), *pool);
       const std::optional<Batch> top = execution.next();
       ASSERT_TRUE(top);
       EXPECT_TRUE(top->columns[0].value(0).as_integer() == 998);
@@ -43,7 +44,8 @@ TEST(Execution, OnePlanRunsManyTimesAtOnceAndReturnsItsMemory) {
 
 TEST(Execution, ResultStreamsAndCanBeAbandoned) {
   const auto pool = MemoryPool::make_root(1 << 20);
-  Execution execution(prepare("FROM range(1000000000000)"), {.tasks = 4}, make_threaded_scheduler(4), *pool);
+  Execution execution(prepare("FROM range(1000000000000)"), {.tasks = 4},
+                      make_threaded_scheduler(make_thread_pool(4)), *pool);
   for (int64_t expected = 0; expected < 500'000;) {
     const std::optional<Batch> batch = execution.next();
     ASSERT_TRUE(batch->columns[0].value(0).as_integer() == expected);

@@ -2,13 +2,8 @@
 
 #include <gtest/gtest.h>
 
-#include <thread>
-
+#include "base/interrupt.h"
 #include "exec/combinators.h"
-#include "exec/options.h"
-#include "exec/physical_plan.h"
-#include "exec/run.h"
-#include "exec/scheduler.h"
 
 namespace rabbet {
 namespace {
@@ -53,12 +48,6 @@ class TaskTest : public testing::Test {
     return {std::move(steps), 0, false};
   }
 
-  PhysicalPlan plan_;
-  ExecutionOptions options_;
-  std::shared_ptr<Scheduler> scheduler_ = make_single_scheduler();
-  std::shared_ptr<MemoryPool> pool_ = MemoryPool::make_root(0);
-  std::atomic<bool> cancelled_ = false;
-  rabbet::Run run_{{plan_, options_, *scheduler_, *pool_, cancelled_}, nullptr};
   int64_t given_ = 0;
 };
 
@@ -73,7 +62,7 @@ TEST_F(TaskTest, CombinatorsCompose) {
   };
   Task task = chain(numbers(20, given_), flat_map(Input::kCompact, twice), merge(16),
                     consume(Input::kCompact, add, [&] { ++finishes; }));
-  while (task.run_slice(run_).status == Status::kYielded) {
+  while (task.run_slice().status == Status::kYielded) {
   }
   EXPECT_EQ(sizes, (std::vector<size_t>{16, 16, 8}));
   EXPECT_TRUE(sum == 380);
@@ -82,55 +71,22 @@ TEST_F(TaskTest, CombinatorsCompose) {
 
 TEST_F(TaskTest, BlockedSinkHoldsUpTheSourceAndSatisfiedSinkEndsIt) {
   Task task = chain(numbers(100, given_), StepPtr(std::make_unique<GatedSink>(3)));
-  EXPECT_EQ(task.run_slice(run_).status, Status::kBlocked);
+  EXPECT_EQ(task.run_slice().status, Status::kBlocked);
   EXPECT_EQ(given_, 1);
-  EXPECT_EQ(task.run_slice(run_).status, Status::kBlocked);
-  EXPECT_EQ(task.run_slice(run_).status, Status::kSinkSatisfied);
+  EXPECT_EQ(task.run_slice().status, Status::kBlocked);
+  EXPECT_EQ(task.run_slice().status, Status::kSinkSatisfied);
   EXPECT_EQ(given_, 3);
 }
 
 TEST_F(TaskTest, YieldsAndStopsWhenCancelled) {
   Task task = chain(numbers(INT64_MAX, given_), consume(Input::kCompact, [](const Batch&) {}, [] {}));
-  EXPECT_EQ(task.run_slice(run_).status, Status::kYielded);
+  EXPECT_EQ(task.run_slice().status, Status::kYielded);
   const int64_t before = given_;
-  cancelled_ = true;
-  EXPECT_THROW(task.run_slice(run_), Error);
+  std::stop_source stop;
+  const InterruptScope scope(stop.get_token());
+  stop.request_stop();
+  EXPECT_THROW(task.run_slice(), Error);
   EXPECT_EQ(given_, before);
-}
-
-TEST(Scheduler, RunsEverySliceToItsEnd) {
-  for (const auto& scheduler :
-       {make_single_scheduler(), make_threaded_scheduler(1), make_threaded_scheduler(4)}) {
-    std::atomic<int> steps = 0;
-    std::atomic<int> ended = 0;
-    for (int slice = 0; slice < 50; ++slice) {
-      scheduler->submit([&, raw = scheduler.get(), left = 20]() mutable {
-        ++steps;
-        if (--left > 0) return true;
-        ++ended;
-        raw->notify();
-        return false;
-      });
-    }
-    scheduler->work_until([&] { return ended == 50; });
-    EXPECT_EQ(steps, 1000);
-  }
-}
-
-TEST(Scheduler, EndlessSlicesLeaveRoomForAnotherWaiter) {
-  std::atomic<bool> short_one_ran = false;
-  const auto scheduler = make_threaded_scheduler(2);
-  const auto done = [&] { return short_one_ran.load(); };
-  for (int slice = 0; slice < 8; ++slice) scheduler->submit([&] { return !short_one_ran; });
-  std::thread other([&] { scheduler->work_until(done); });
-  scheduler->submit([&, raw = scheduler.get()] {
-    short_one_ran = true;
-    raw->notify();
-    return false;
-  });
-  scheduler->work_until(done);
-  other.join();
-  EXPECT_TRUE(short_one_ran);
 }
 
 }  // namespace

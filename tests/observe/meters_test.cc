@@ -5,13 +5,10 @@
 #include <thread>
 
 #include "base/arena.h"
+#include "base/memory_pool.h"
 #include "exec/combinators.h"
-#include "exec/options.h"
-#include "exec/physical_plan.h"
 #include "exec/rows/exchange.h"
 #include "exec/rows/key_table.h"
-#include "exec/run.h"
-#include "exec/scheduler.h"
 #include "exec/task.h"
 #include "observe/task_meter.h"
 #include "observe/weight.h"
@@ -74,7 +71,7 @@ class MeteredTask : public testing::Test {
     for (Status status = Status::kYielded; status != Status::kFinished; ++slices) {
       std::thread([&] {
         const TaskMeter::Slice slice(meter);
-        status = task.run_slice(run_).status;
+        status = task.run_slice().status;
       }).join();
     }
     return slices;
@@ -82,14 +79,6 @@ class MeteredTask : public testing::Test {
 
   const std::vector<Station> stations_ = {{0, Role::kSource, {true}}, {1, Role::kStream}, {2, Role::kSink}};
   TaskMeter meter_{stations_, false};
-
- private:
-  PhysicalPlan plan_;
-  ExecutionOptions options_;
-  std::shared_ptr<Scheduler> scheduler_ = make_single_scheduler();
-  std::shared_ptr<MemoryPool> pool_ = MemoryPool::make_root(0);
-  std::atomic<bool> cancelled_ = false;
-  rabbet::Run run_{{plan_, options_, *scheduler_, *pool_, cancelled_}, nullptr};
 };
 
 TEST_F(MeteredTask, NothingLooksAtRowsWhenItIsOff) {

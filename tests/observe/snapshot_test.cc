@@ -32,13 +32,13 @@ TEST(Snapshot, OnePlanRunsMeasuredAndUnmeasuredAtOnce) {
   optimize(query, {});
   const auto plan = plan_pipelines(std::move(query));
   const auto pool = MemoryPool::make_root(1 << 30);
-  const auto scheduler = make_threaded_scheduler(4);
+  const auto threads = make_thread_pool(4);
   std::vector<std::jthread> runs;
   for (size_t run = 0; run < 4; ++run) {
     runs.emplace_back([&, is_measured = run % 2 == 0] {
       ExecutionMeter meter(plan, false);
-      Execution execution(plan, {.tasks = 4, .batch_rows = 100, .partitions = 4}, scheduler, *pool,
-                          is_measured ? &meter : nullptr);
+      Execution execution(plan, {.tasks = 4, .batch_rows = 100, .partitions = 4},
+                          make_threaded_scheduler(threads), *pool, is_measured ? &meter : nullptr);
       size_t rows = 0;
       while (const auto batch = execution.next()) rows += batch->rows;
       EXPECT_EQ(rows, 1000);

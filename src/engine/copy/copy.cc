@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "engine/copy/formats.h"
 #include "engine/inference.h"
 #include "engine/statement_meter.h"
@@ -165,7 +166,7 @@ uint64_t copy_to(const ast::Copy& statement, const StatementContext& context) {
   }
   const uint64_t rows = write_files(configured, division, *output, writing);
   if (!is_local_stream(path)) settle_types(context);
-  writing.check_interrupt();
+  check_interrupt();
   output->commit();
   return rows;
 }

@@ -4,7 +4,7 @@
 #include <cstring>
 #include <unordered_set>
 
-#include "exec/run.h"
+#include "base/interrupt.h"
 #include "expr/inspect.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
@@ -144,7 +144,7 @@ void Matcher::search(Candidates& candidates, const uint8_t* settled, Settle sett
   const size_t limit = setup_.options.batch_rows;
   for (size_t quota = 1; !candidates.at_end(); quota = std::min(2 * quota, limit)) {
     while (!candidates.at_end()) {
-      setup_.context.run.check_cancelled();
+      check_interrupt();
       Pairs pairs = candidates.take(limit, quota);
       apply_conditions(pairs);
       if (pairs.size() > 0) settle(pairs);

@@ -1,7 +1,7 @@
 // Aggregates over frames: chooses a method, and asks it for each distinct frame once.
 #include <algorithm>
 
-#include "exec/run.h"
+#include "base/interrupt.h"
 #include "exec/window/aggregator.h"
 #include "exec/window/function.h"
 #include "function/aggregate/quantile.h"
@@ -210,7 +210,7 @@ Vector aggregate_each_frame(const AggregateInput& input, const Frames& frames, b
   const Selection ids(kDefaultBatchRows);
   size_t waiting = 0;
   const auto flush = [&] {
-    context.run.check_cancelled();
+    check_interrupt();
     input.update(states.states(), frames.size(), Rows(indexes).first(std::exchange(waiting, 0)), ids.data(),
                  arena);
   };

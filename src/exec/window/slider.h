@@ -10,7 +10,7 @@
 #include <array>
 #include <cmath>
 
-#include "exec/run.h"
+#include "base/interrupt.h"
 #include "exec/window/aggregator.h"
 
 namespace rabbet {
@@ -77,7 +77,7 @@ class Slider {
   // Counts each row of `stretch` that is not in `other`.
   void count_difference(Stretch stretch, Stretch other, int step) {
     const auto count_rows = [&](uint32_t begin, uint32_t end) {
-      if (end > begin + kDefaultBatchRows) input_.window.context().run.check_cancelled();
+      if (end > begin + kDefaultBatchRows) check_interrupt();
       for (uint32_t index = begin; index < end; ++index) {
         const uint32_t value = input_.by_value.values[index];
         uint32_t& count = counts_.as<uint32_t>()[value & slot_mask_];

@@ -6,6 +6,8 @@
 #include <mutex>
 #include <utility>
 
+#include "base/interrupt.h"
+
 namespace rabbet {
 
 // Slices share it, since they may still be in the scheduler when the job is gone.
@@ -24,6 +26,8 @@ class OrderedJobs::Entry {
     lock.unlock();
     std::exception_ptr error;
     try {
+      const InterruptScope scope(token_);
+      check_interrupt();
       job_.work(piece);
     } catch (...) {
       error = std::current_exception();
@@ -61,6 +65,7 @@ class OrderedJobs::Entry {
 
  private:
   Job job_;
+  std::stop_token token_ = interrupt_token();
   std::mutex mutex_;
   std::condition_variable idle_;
   size_t unclaimed_;
@@ -108,6 +113,7 @@ void OrderedJobs::deliver_first() {
   jobs_.pop_front();
   pieces_ -= first->job().pieces;
   bytes_ -= first->job().bytes;
+  check_interrupt();
   first->deliver();
 }
 

@@ -171,7 +171,6 @@ class FilesWriter {
 
   void start_encoding(Folder& folder) {
     if (std::exchange(folder.rows, 0) == 0) return;
-    context_.check_interrupt();
     WriteBlock block = folder.writer->make_block(std::exchange(folder.batches, {}));
     gathered_bytes_ -= folder.bytes;
     auto deliver = [this, &folder, append = std::move(block.append)] {

@@ -21,8 +21,6 @@ struct WriteContext {
   std::shared_ptr<Scheduler> scheduler;
   size_t tasks = 1;
   std::shared_ptr<MemoryPool> pool;
-  // Throws if the writing is to stop. It is asked before each block.
-  std::function<void()> check_interrupt;
   WriteMeter* meter = nullptr;  // Null unless the statement is measured.
 };
 

@@ -63,7 +63,7 @@ class ChunkReader {
   std::atomic<bool> ended_ = false;
 
   std::mutex mutex_;
-  std::condition_variable turn_changed_;
+  std::condition_variable_any turn_changed_;
   size_t turn_ = 0;
   std::exception_ptr failure_;
 

@@ -1,12 +1,11 @@
 #pragma once
 
-#include <chrono>
 #include <condition_variable>
-#include <functional>
 #include <mutex>
 #include <string>
 
 #include "base/event.h"
+#include "base/interrupt.h"
 
 namespace rabbet {
 
@@ -31,21 +30,16 @@ class Arrival {
   }
   [[nodiscard]] const EventPtr& event() const { return event_; }
 
-  // Gives the problem. `check_interrupt` is called now and then, and may throw.
-  const std::string& wait(const std::function<void()>& check_interrupt) const {
-    constexpr std::chrono::milliseconds kPatience{50};
+  // Gives the problem. The wait can be interrupted.
+  const std::string& wait() const {
     std::unique_lock lock(mutex_);
-    while (!completed_.wait_for(lock, kPatience, [&] { return is_complete_; })) {
-      lock.unlock();
-      check_interrupt();
-      lock.lock();
-    }
+    if (!completed_.wait(lock, interrupt_token(), [&] { return is_complete_; })) check_interrupt();
     return problem_;
   }
 
  private:
   mutable std::mutex mutex_;
-  mutable std::condition_variable completed_;
+  mutable std::condition_variable_any completed_;
   bool is_complete_ = false;
   std::string problem_;
   EventPtr event_ = std::make_shared<Event>();

@@ -93,13 +93,12 @@ RemoteFile::RemoteFile(const std::string& path, Send send, RemoteContext context
 }
 
 bool RemoteFile::is_missing() const {
-  return probe_ && !probe_->arrival.wait(context_.check_interrupt).empty() &&
-         probe_->status == http::kNotFound;
+  return probe_ && !probe_->arrival.wait().empty() && probe_->status == http::kNotFound;
 }
 
 const Identity& RemoteFile::identity() const {
   if (listed_) return *listed_;
-  if (const std::string& problem = probe_->arrival.wait(context_.check_interrupt); !problem.empty()) {
+  if (const std::string& problem = probe_->arrival.wait(); !problem.empty()) {
     fail_on_file("read", name_, problem);
   }
   const std::scoped_lock lock(probe_mutex_);
@@ -162,7 +161,7 @@ void RemoteFile::read(uint64_t offset, std::span<std::byte> into) const {
   if (const TempFile* copy = whole_copy()) return copy->read(offset, into);
   while (!into.empty()) {
     const BlockPtr block = block_at(offset, into.size());
-    if (const std::string& problem = block->arrival.wait(context_.check_interrupt); !problem.empty()) {
+    if (const std::string& problem = block->arrival.wait(); !problem.empty()) {
       fail_on_file("read", name_, problem);
     }
     const size_t count = std::min<uint64_t>(into.size(), block->range.end() - offset);

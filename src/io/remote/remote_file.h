@@ -13,7 +13,6 @@ namespace rabbet {
 struct RemoteContext {
   std::shared_ptr<BlockCache> blocks;
   std::string temp_directory;
-  std::function<void()> check_interrupt;  // Throws once the statement has been interrupted.
 };
 
 // A file on a server. A request fetches just the ranges that it names. A read that none has covered fetches

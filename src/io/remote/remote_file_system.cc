@@ -76,7 +76,7 @@ class RemoteFileSystem final : public FileSystem {
       : client_(std::move(options.client)),
         s3_access_(std::move(options.s3_access)),
         context_{std::make_shared<BlockCache>(std::move(options.pool), options.threads),
-                 std::move(options.temp_directory), std::move(options.check_interrupt)} {}
+                 std::move(options.temp_directory)} {}
 
   [[nodiscard]] FileKind kind_of(const std::string& path) const override {
     if (!is_in_s3(path)) return FileKind::kFile;
@@ -116,7 +116,7 @@ class RemoteFileSystem final : public FileSystem {
 
   void load(const std::string& folder, bool is_deep) const {
     if (is_deep ? listings_.knows_below(folder) : listings_.knows(folder)) return;
-    listings_.add(folder, is_deep, store()->list(folder, is_deep, context_.check_interrupt));
+    listings_.add(folder, is_deep, store()->list(folder, is_deep));
   }
 
   std::shared_ptr<const RemoteFile> file(const std::string& path) const {

@@ -16,7 +16,6 @@ struct RemoteOptions {
   std::shared_ptr<MemoryPool> pool;
   size_t threads = 1;
   std::string temp_directory;
-  std::function<void()> check_interrupt;  // Throws once the statement has been interrupted.
 };
 
 // The files at http://, https:// and s3:// paths, for one statement: each folder is listed once, and each

@@ -4,6 +4,7 @@
 #include <pugixml.hpp>
 
 #include "base/ascii.h"
+#include "base/interrupt.h"
 #include "io/file_system.h"
 #include "io/paths.h"
 
@@ -130,8 +131,7 @@ void S3Store::send(const S3Path& path, const std::string& query, HttpCall call, 
   client_->send(std::move(sent));
 }
 
-std::vector<S3Store::Entry> S3Store::list(const std::string& folder, bool is_deep,
-                                          const std::function<void()>& check_interrupt) {
+std::vector<S3Store::Entry> S3Store::list(const std::string& folder, bool is_deep) {
   const S3Path path = S3Path::parse(folder);
   const std::string query =
       std::string(is_deep ? "" : "delimiter=%2F&") + "list-type=2&prefix=" + percent_encode(path.key);
@@ -141,7 +141,7 @@ std::vector<S3Store::Entry> S3Store::list(const std::string& folder, bool is_dee
     const auto page = std::make_shared<Page>();
     send({path.bucket}, token.empty() ? query : "continuation-token=" + percent_encode(token) + "&" + query,
          page_call(page));
-    if (const std::string& problem = page->arrival.wait(check_interrupt); !problem.empty())
+    if (const std::string& problem = page->arrival.wait(); !problem.empty())
       fail_on_file("list", folder, problem);
     std::string next = parse_page(page->text, folder, entries);
     if (next.empty()) return entries;

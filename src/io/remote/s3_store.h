@@ -35,8 +35,7 @@ class S3Store : public std::enable_shared_from_this<S3Store> {
   };
   // The objects whose keys start with that of `folder`, by as many requests as it takes. Unless `is_deep`,
   // those in folders further down give way to one entry for each such folder, which ends in a slash.
-  std::vector<Entry> list(const std::string& folder, bool is_deep,
-                          const std::function<void()>& check_interrupt);
+  std::vector<Entry> list(const std::string& folder, bool is_deep);
 
  private:
   std::shared_ptr<HttpClient> client_;
