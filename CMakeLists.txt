@@ -2,9 +2,12 @@ cmake_minimum_required(VERSION 3.28)
 project(rabbet VERSION 0.1.0 LANGUAGES CXX)
 
 option(RABBET_TESTS "Build the tests" ON)
+option(RABBET_WHEEL "Install the files of a wheel instead of the C++ library" OFF)
 set(RABBET_SANITIZERS "" CACHE STRING "Comma-separated sanitizers to build with")
 
 include(cmake/options.cmake)
+include(cmake/bundle.cmake)
+include(cmake/runtime.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/precompiled_header.cmake)
 
@@ -20,4 +23,12 @@ add_subdirectory(cli)
 
 if(RABBET_TESTS)
   add_subdirectory(tests)
+endif()
+
+if(RABBET_WHEEL)
+  include(cmake/wheel.cmake)
+elseif(RABBET_SANITIZERS)
+  add_custom_target(product DEPENDS rabbet) # Their objects cannot go in a shared library.
+else()
+  include(cmake/install.cmake)
 endif()

@@ -12,9 +12,11 @@ dependencies:
   - cmake
   - ninja
   - ccache
+  - patchelf
   - pkg-config
   - python=3.12
   - pip
+  - wheel
 
   - brotli
   - cli11
@@ -25,6 +27,7 @@ dependencies:
   - libboost-headers
   - libcurl
   - libdeflate
+  - libedit
   - libiconv
   - libhwy
   - libutf8proc

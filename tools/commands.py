@@ -7,7 +7,8 @@ import os
 import sys
 from pathlib import Path
 
-from tools.build import PRESETS, build
+from tools.backend import THIS_PYTHON, make_wheel
+from tools.build import PRESETS, build, install
 from tools.environment import ROOT, DevError, run, set_up, succeeds
 from tools.lint import lint
 from tools.testing import test
@@ -26,7 +27,15 @@ def parse_arguments() -> argparse.Namespace:
 
     builder = commands.add_parser("build", help="leave the program at build/release/rabbet")
     builder.add_argument("--preset", choices=PRESETS, default="release")
-    builder.add_argument("target", nargs="?", default="rabbet", help="a CMake target (default: rabbet)")
+    builder.add_argument("target", nargs="?", help="a CMake target (default: the program and the library)")
+
+    installer = commands.add_parser("install", help="install the program and the C++ library")
+    installer.add_argument("prefix", type=Path, help="the folder to hold bin/, include/ and lib/")
+
+    packer = commands.add_parser(
+        "wheel", help="leave a wheel with the Python module and the program in dist/"
+    )
+    packer.add_argument("--python", default=THIS_PYTHON, metavar="3.X", help="(default: %(default)s)")
 
     tester = commands.add_parser("test", help="run every test, then again under ASan and UBSan")
     tester.add_argument("--preset", choices=PRESETS, action="append", help="test only this build; repeatable")
@@ -51,6 +60,13 @@ def demo() -> None:
     run(ROOT / program, "--data", DEMO_DATA, "--timing", "-c", DEMO_QUERY)
 
 
+def wheel(python: str) -> None:
+    folder = ROOT / "dist"
+    made = make_wheel(folder, python)
+    for other in set(folder.glob("rabbet-*.whl")) - {made}:
+        other.unlink()
+
+
 def dispatch(arguments: argparse.Namespace) -> bool:
     if arguments.command == "test":
         return test(arguments.preset or ["release", "asan"])
@@ -61,7 +77,11 @@ def dispatch(arguments: argparse.Namespace) -> bool:
     if arguments.command == "lint":
         lint(fix=arguments.fix, cpp_files=[Path(os.path.relpath(file, ROOT)) for file in arguments.files])
     elif arguments.command == "build":
-        build(arguments.preset, arguments.target)
+        build(arguments.preset, arguments.target or "product")
+    elif arguments.command == "install":
+        install("release", arguments.prefix.absolute())
+    elif arguments.command == "wheel":
+        wheel(arguments.python)
     else:
         demo()
     return True

@@ -3,13 +3,13 @@
 from __future__ import annotations
 
 import fcntl
-import hashlib
 import os
 import platform
 import re
 import shutil
 import subprocess
 import sys
+from collections.abc import Callable
 from pathlib import Path
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -79,30 +79,54 @@ def installed_packages() -> list[str]:
 
 
 def set_up() -> None:
-    """Brings the toolchain up to date with the project's files. It costs nothing when it already is."""
+    """Brings the toolchain and what the tests need up to date. It costs nothing when they already are."""
+    set_up_toolchain()
+    _keep_up_to_date(
+        PREFIX / "rabbet-requirements",
+        REQUIREMENTS.read_text(),
+        lambda: run("python", "-m", "pip", "install", "--quiet", "-r", REQUIREMENTS),
+    )
+
+
+def set_up_toolchain() -> None:
+    """All that a build needs."""
     if sys.platform != "linux":
         raise DevError("the toolchain is for Linux only")
-    wanted = hashlib.sha256(repr((conda_specs(), REQUIREMENTS.read_text())).encode()).hexdigest()
-    stamp = PREFIX / "rabbet-stamp"
+    _set_up_prefix(PREFIX, conda_specs())
+
+
+def set_up_python(version: str) -> Path:
+    """Returns a Python of this version with its headers, which the user's own may lack."""
+    prefix = CACHE / f"python{version}"
+    _set_up_prefix(prefix, [f"python={version}"])
+    return prefix / "bin" / "python"
+
+
+def _set_up_prefix(prefix: Path, specs: list[str]) -> None:
+    _keep_up_to_date(
+        prefix / "rabbet-specs", "\n".join(specs), lambda: _install_conda_packages(prefix, specs)
+    )
+
+
+def _keep_up_to_date(stamp: Path, wanted: str, install: Callable[[], None]) -> None:
     CACHE.mkdir(parents=True, exist_ok=True)
     with (CACHE / "lock").open("w") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
         if stamp.exists() and stamp.read_text() == wanted:
             return
-        print(f"Installing the toolchain in {PREFIX}", file=sys.stderr)
+        print(f"Installing packages in {stamp.parent}", file=sys.stderr)
         stamp.unlink(missing_ok=True)
-        _install_conda_packages()
-        run("python", "-m", "pip", "install", "--quiet", "-r", REQUIREMENTS)
+        install()
         stamp.write_text(wanted)
 
 
-def _install_conda_packages() -> None:
+def _install_conda_packages(prefix: Path, specs: list[str]) -> None:
     scratch = CACHE / "installer"
     shutil.rmtree(scratch, ignore_errors=True)
     packages = scratch / "packages"
     run(_python_with_pip(scratch), "-m", "pip", "install", "--quiet", "--target", packages, INSTALLER)
     script = ROOT / "tools" / "install_conda.py"
-    run("env", f"PYTHONPATH={packages}", sys.executable, script, PREFIX, *conda_specs())
+    run("env", f"PYTHONPATH={packages}", sys.executable, script, prefix, CACHE / "downloads", *specs)
     shutil.rmtree(scratch)
 
 

@@ -9,6 +9,12 @@
 #include "function/cast/text_cursor.h"
 #include "function/temporal/timestamp.h"
 
+// libstdc++ asks this where the time zone rules are. With no folder it uses those built into it, so answers
+// do not depend on the machine or on where Rabbet is installed.
+namespace __gnu_cxx {
+const char* zoneinfo_dir_override() { return nullptr; }
+}  // namespace __gnu_cxx
+
 namespace rabbet {
 namespace {
 

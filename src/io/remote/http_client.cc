@@ -35,16 +35,31 @@ void finish(const HttpCall& call, const HttpResponse& response) {
   if (const std::shared_ptr<void> owner = call.owner.lock()) call.finish(response);
 }
 
+void start_libcurl() {
+  try {
+    const curl_version_info_data& library = *curl_version_info(CURLVERSION_NOW);
+    if (library.version_num < CURL_VERSION_BITS(7, 85, 0)) {
+      throw Error(ErrorKind::kIo, "libcurl " + std::string(library.version) + " is too old");
+    }
+  } catch (Error& error) {
+    error.hint("Remote files are read through the system's libcurl. Install version 7.85 or later.");
+    throw;
+  }
+  if (const CURLcode code = curl_global_init(CURL_GLOBAL_DEFAULT); code != CURLE_OK) {
+    throw Error(ErrorKind::kIo, "libcurl cannot start: " + std::string(curl_easy_strerror(code)));
+  }
+}
+
 // What the client's thread owns.
 class Transfers {
  public:
-  explicit Transfers(const Curl& curl) : curl_(curl), multi_(curl.multi_init(), curl.multi_cleanup) {
+  Transfers() : multi_(curl_multi_init(), curl_multi_cleanup) {
     if (!multi_) throw std::bad_alloc();
-    curl.multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(kMaxTransfers));
+    curl_multi_setopt(multi_.get(), CURLMOPT_MAXCONNECTS, static_cast<long>(kMaxTransfers));
   }
 
   // Safe from any thread.
-  void wake() const { curl_.multi_wakeup(multi_.get()); }
+  void wake() const { curl_multi_wakeup(multi_.get()); }
 
   void add(HttpCall call) { waiting_.emplace(Clock::now(), std::make_unique<Job>(std::move(call))); }
 
@@ -55,14 +70,14 @@ class Transfers {
     while (can_start() && waiting_.begin()->first <= Clock::now()) {
       start(std::move(waiting_.extract(waiting_.begin()).mapped()));
     }
-    curl_.multi_perform(multi_.get(), &count);
-    while (const CURLMsg* message = curl_.multi_info_read(multi_.get(), &count)) {
+    curl_multi_perform(multi_.get(), &count);
+    while (const CURLMsg* message = curl_multi_info_read(multi_.get(), &count)) {
       const CURLcode code = message->data.result;
       conclude(remove(message->easy_handle), code);
     }
     const milliseconds wait =
         can_start() ? std::chrono::ceil<milliseconds>(waiting_.begin()->first - Clock::now()) : kIdleWait;
-    curl_.multi_poll(multi_.get(), nullptr, 0, static_cast<int>(std::max<int64_t>(wait.count(), 0)), nullptr);
+    curl_multi_poll(multi_.get(), nullptr, 0, static_cast<int>(std::max<int64_t>(wait.count(), 0)), nullptr);
   }
 
   void fail_all(const HttpResponse& response) {
@@ -83,8 +98,8 @@ class Transfers {
   void start(JobPtr job) {
     if (job->call.owner.expired()) return;
     try {
-      CURL* handle = job->transfer.emplace(curl_, job->call).handle();
-      if (curl_.multi_add_handle(multi_.get(), handle) != CURLM_OK)
+      CURL* handle = job->transfer.emplace(job->call).handle();
+      if (curl_multi_add_handle(multi_.get(), handle) != CURLM_OK)
         throw Error(ErrorKind::kIo, "libcurl has failed");
       active_.emplace(handle, std::move(job));
     } catch (const Error& error) {
@@ -93,7 +108,7 @@ class Transfers {
   }
 
   JobPtr remove(CURL* handle) {
-    curl_.multi_remove_handle(multi_.get(), handle);
+    curl_multi_remove_handle(multi_.get(), handle);
     return std::move(active_.extract(handle).mapped());
   }
 
@@ -122,8 +137,7 @@ class Transfers {
         std::chrono::seconds(std::min(seconds, kMaxRetryAfterSeconds)));
   }
 
-  const Curl& curl_;
-  std::unique_ptr<CURLM, decltype(Curl::multi_cleanup)> multi_;
+  std::unique_ptr<CURLM, decltype(&curl_multi_cleanup)> multi_;
   std::multimap<Clock::time_point, JobPtr> waiting_;
   std::map<CURL*, JobPtr> active_;
   std::minstd_rand random_{std::random_device()()};
@@ -138,7 +152,8 @@ class CurlClient final : public HttpClient {
       return finish(call, stopped());
     }
     if (!thread_.joinable()) {
-      transfers_.emplace(Curl::load());
+      [[maybe_unused]] static const bool kIsReady = (start_libcurl(), true);
+      transfers_.emplace();
       thread_ = std::thread([this] { run(); });
     }
     inbox_.push_back(std::move(call));

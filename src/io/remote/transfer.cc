@@ -48,16 +48,13 @@ std::string HttpResponse::problem() const {
 
 template <typename Value>
 void Transfer::set(CURLoption option, Value value) {
-  if (const CURLcode code = curl_.easy_setopt(handle(), option, value); code != CURLE_OK) {
-    throw Error(ErrorKind::kIo, curl_.easy_strerror(code));
+  if (const CURLcode code = curl_easy_setopt(handle(), option, value); code != CURLE_OK) {
+    throw Error(ErrorKind::kIo, curl_easy_strerror(code));
   }
 }
 
-Transfer::Transfer(const Curl& curl, const HttpCall& call)
-    : curl_(curl),
-      call_(call),
-      headers_(nullptr, curl.slist_free_all),
-      handle_(curl.easy_init(), curl.easy_cleanup) {
+Transfer::Transfer(const HttpCall& call)
+    : call_(call), headers_(nullptr, curl_slist_free_all), handle_(curl_easy_init(), curl_easy_cleanup) {
   set(CURLOPT_URL, call.url.c_str());
   if (!call.range.empty()) set(CURLOPT_RANGE, call.range.c_str());
   set(CURLOPT_USERAGENT, "rabbet");
@@ -82,7 +79,7 @@ Transfer::Transfer(const Curl& curl, const HttpCall& call)
 
 void Transfer::sign(const S3Access& access) {
   const auto add_header = [&](const std::string& line) {
-    headers_.reset(curl_.slist_append(headers_.release(), line.c_str()));
+    headers_.reset(curl_slist_append(headers_.release(), line.c_str()));
   };
   add_header("x-amz-content-sha256: UNSIGNED-PAYLOAD");
   if (!access.session_token.empty()) add_header("x-amz-security-token: " + access.session_token);
@@ -136,7 +133,7 @@ void Transfer::end(CURLcode code) {
     may_retry_ = is_passing(response_.status);
   } else {
     // The longer message that libcurl offers may quote the URL.
-    response_.failure = curl_.easy_strerror(code);
+    response_.failure = curl_easy_strerror(code);
     may_retry_ = is_passing(code);
   }
 }

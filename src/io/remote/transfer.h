@@ -1,8 +1,9 @@
 #pragma once
 
+#include <curl/curl.h>
+
 #include <memory>
 
-#include "io/remote/curl.h"
 #include "io/remote/http.h"
 
 namespace rabbet {
@@ -10,7 +11,7 @@ namespace rabbet {
 // One attempt at a call, as a handle for libcurl to drive. The call outlives it.
 class Transfer {
  public:
-  Transfer(const Curl& curl, const HttpCall& call);
+  explicit Transfer(const HttpCall& call);
   Transfer(const Transfer&) = delete;
   Transfer& operator=(const Transfer&) = delete;
   ~Transfer() = default;
@@ -33,10 +34,9 @@ class Transfer {
   void take_header(std::string_view line);
   bool take_body(std::string_view bytes);
 
-  const Curl& curl_;
   const HttpCall& call_;
-  std::unique_ptr<curl_slist, decltype(Curl::slist_free_all)> headers_;
-  std::unique_ptr<CURL, decltype(Curl::easy_cleanup)> handle_;
+  std::unique_ptr<curl_slist, decltype(&curl_slist_free_all)> headers_;
+  std::unique_ptr<CURL, decltype(&curl_easy_cleanup)> handle_;
   HttpResponse response_;
   uint64_t position_ = 0;
   bool has_enough_ = false;
