@@ -32,6 +32,13 @@ class Connection {
   // releases the stream.
   void import_arrow(std::string name, ArrowArrayStream& stream);
 
+  // For completion: the names that statements can use, in order, and the columns of a table, view or path.
+  // These give nothing where they fail. They may wait for files as a statement does, but take no bytes from a
+  // pipe.
+  enum class NameKind : uint8_t { kTable, kFunction, kTableFunction };
+  [[nodiscard]] std::vector<std::string> names(NameKind kind) const;
+  [[nodiscard]] std::vector<std::string> column_names(const std::string& table) const;
+
   // The same as SET.
   void set(std::string_view name, std::string_view value);
   [[nodiscard]] Settings settings() const;

@@ -36,6 +36,11 @@ class Script {
   // Nothing at the end. Throws ErrorKind::kParse; discard the script then.
   std::optional<Statement> next();
 
+  // The text from the start of the next statement on. A shell looks there for commands of its own, and skips
+  // them. It lasts as long as the script.
+  [[nodiscard]] std::string_view rest();
+  void skip(size_t bytes);
+
   // Whether `sql` ends with a semicolon outside any quote or comment, as a shell asks before it runs its
   // input.
   static bool is_complete(std::string_view sql);

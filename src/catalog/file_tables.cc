@@ -3,6 +3,7 @@
 #include "base/ascii.h"
 #include "catalog/files/unopened_files.h"
 #include "catalog/parquet_table.h"
+#include "io/byte_sink.h"
 #include "io/glob.h"
 #include "io/paths.h"
 
@@ -38,6 +39,11 @@ void FileTables::expect(const std::string& name) const try {
   if (path != name && format == &file_formats().front()) request_footer(*source);
 } catch (const Error& error) {
   if (error.kind() == ErrorKind::kInterrupted) throw;  // Any other comes again when the file is needed.
+}
+
+bool FileTables::is_stream(const std::string& name) const {
+  const std::optional<DataEntry> entry = find_data(name);
+  return is_local_stream(entry ? entry->path : name);
 }
 
 std::vector<FileTables::DataEntry> FileTables::data_entries() const {

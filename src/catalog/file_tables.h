@@ -30,6 +30,9 @@ class FileTables {
   // Says that this path, or table of the data folder, may soon be opened. A remote file then starts to.
   void expect(const std::string& name) const;
 
+  // Whether this path, or table of the data folder, is a pipe or a device, whose bytes can be read only once.
+  [[nodiscard]] bool is_stream(const std::string& name) const;
+
   // The tables of the data folder.
   [[nodiscard]] std::vector<std::string> data_names() const;
   [[nodiscard]] bool has_data(std::string_view name) const { return find_data(name).has_value(); }

@@ -57,11 +57,15 @@ TablePtr Catalog::call_table_function(std::string_view name, std::span<const Tab
     if (!arguments.empty()) throw Error(ErrorKind::kBind, "rabbet_functions takes no arguments");
     return make_function_table();
   }
-  std::vector<std::string> names = macro_names();
+  throw Error(ErrorKind::kCatalog, "there is no table function " + quote(name))
+      .hint(suggest_closest(name, table_function_names(*this)));
+}
+
+std::vector<std::string> table_function_names(const Catalog& catalog) {
+  std::vector<std::string> names = catalog.macro_names();
   names.insert(names.end(), {"generate_series", "rabbet_functions", "range", "unnest"});
   for (const FileFormat& format : file_formats()) names.push_back(usual_function(format));
-  throw Error(ErrorKind::kCatalog, "there is no table function " + quote(name))
-      .hint(suggest_closest(name, names));
+  return names;
 }
 
 }  // namespace rabbet

@@ -37,6 +37,14 @@ std::optional<Statement> Script::next() {
   });
 }
 
+std::string_view Script::rest() {
+  return as_errors([&] { return state_->parser.rest(); });
+}
+
+void Script::skip(size_t bytes) {
+  as_errors([&] { state_->parser.skip(bytes); });
+}
+
 bool Script::is_complete(std::string_view sql) {
   return as_errors([&] { return ends_statement(sql); });
 }

@@ -25,6 +25,18 @@ std::optional<ast::Statement> ScriptParser::next() {
   return std::nullopt;
 }
 
+std::string_view ScriptParser::rest() {
+  Lexer lexer(script_, position_);
+  try {
+    Token token = lexer.next();
+    while (token.kind == Token::Kind::kSymbol && token.text == ";") token = lexer.next();
+    position_ = token.span.begin;
+  } catch (const Error& fault) {
+    position_ = fault.span()->begin;  // `next` reports it.
+  }
+  return script_.substr(position_);
+}
+
 ast::ExprPtr parse_expression(std::string_view text) {
   return parse_whole<ast::ExprPtr>(text, ast::parse_expr);
 }

@@ -23,6 +23,10 @@ class ScriptParser {
   // Nothing once only spaces, comments and semicolons are left. Discard the parser if this throws.
   [[nodiscard]] std::optional<ast::Statement> next();
 
+  // The text from the first token of the next statement on, and a way past some of it.
+  [[nodiscard]] std::string_view rest();
+  void skip(size_t bytes) { position_ += rest().substr(0, bytes).size(); }
+
  private:
   std::string_view script_;
   size_t position_ = 0;

@@ -8,6 +8,7 @@
 #include "plan/bind/block.h"
 #include "plan/bind/column_reference.h"
 #include "plan/bind/expression.h"
+#include "plan/bind/function_names.h"
 #include "plan/bind/grouping.h"
 #include "plan/bind/lambda.h"
 #include "plan/bind/macro.h"
@@ -133,16 +134,10 @@ bool has_aggregate_clauses(const ast::Call& call) {
 }
 
 [[noreturn]] void fail_unknown_function(const ast::Call& call, const Context& context) {
-  std::vector<std::string> names;
-  for (const auto& more : {scalar_function_names(), aggregate_function_names(), window_function_names(),
-                           lambda_function_names(), builtin_macro_names(), context.catalog().macro_names()}) {
-    names.insert(names.end(), more.begin(), more.end());
-  }
-  for (const SpecialForm& form : kSpecialForms) names.emplace_back(form.name);
   if (call.syntax == ast::Call::Syntax::kOperator) fail_unsupported("there is no operator " + call.name);
   throw Error(ErrorKind::kCatalog, "unknown function " + quote(call.name))
       .at(call.name_span)
-      .hint(suggest_closest(call.name, names));
+      .hint(suggest_closest(call.name, function_names(context.catalog())));
 }
 
 ExprPtr bind_scalar_call(const ast::Expr& syntax, const Context& context) {
@@ -181,6 +176,16 @@ ExprPtr bind_call(const ast::Expr& syntax, const Context& context) {
   }
   if (call.over && (context.block->origins_of(*value) & kFromWindow) == 0) fail_over(call);
   return value;
+}
+
+std::vector<std::string> function_names(const Catalog& catalog) {
+  std::vector<std::string> names;
+  for (const auto& more : {scalar_function_names(), aggregate_function_names(), window_function_names(),
+                           lambda_function_names(), builtin_macro_names(), catalog.macro_names()}) {
+    names.insert(names.end(), more.begin(), more.end());
+  }
+  for (const SpecialForm& form : kSpecialForms) names.emplace_back(form.name);
+  return names;
 }
 
 bool is_call_of(const ast::Expr& syntax, std::string_view name) {
