@@ -195,6 +195,10 @@ std::optional<int> implicit_cast_cost(const Type& from, const Type& to) {
   if (from.is_nested() && from.id() == to.id()) {
     return from.id() == kStruct ? fields_cost(from, to) : implicit_cast_cost(from.element(), to.element());
   }
+  // Nanoseconds span only the years 1677 to 2262, so coarser timestamps go to microseconds if they can.
+  if (to.id() == kTimestampNs && (from.id() == kTimestampS || from.id() == kTimestampMs)) {
+    return target_cost(kTimestamp) + 1;
+  }
   if (widens(from, to)) return target_cost(to);
   return std::nullopt;
 }
