@@ -4,6 +4,7 @@
 #include <span>
 #include <sstream>
 #include <stdexcept>
+#include <utility>
 
 namespace rabbet::sqllogictest {
 namespace {
@@ -13,6 +14,13 @@ Record parse_record(std::span<const std::string> lines, size_t first_line) {
     return std::runtime_error(std::to_string(first_line) + ": " + problem);
   };
   Record record{.line = first_line};
+  const auto take_line = [&](std::string_view start) -> std::optional<std::string> {
+    if (lines.size() < 2 || !lines.front().starts_with(start)) return std::nullopt;
+    return std::exchange(lines, lines.subspan(1)).front().substr(start.size());
+  };
+  record.types = take_line("types ");
+  record.total = take_line("total ");
+
   std::string keyword, detail, sort;
   std::istringstream(lines.front()) >> keyword >> detail >> sort >> record.label;
   if ((keyword == "statement" || keyword == "query") && detail == "error") {

@@ -7,11 +7,18 @@
 //
 // A query has a letter for each column, then perhaps nosort, rowsort or valuesort, then perhaps a label.
 // Queries with the same label have the same answer. Cells are spelled as a cast to VARCHAR spells them, but
-// for NULL, (empty), and \t, \n and \r for those three characters.
+// for NULL, (empty), and \t, \n and \r for those three characters. A column with the letter F is spelled
+// without the sign of a zero or a NaN, since either of two equal values may stand for a group.
+//
+// Two more lines may come before that of a query:
+//
+//   types INTEGER<tab>VARCHAR     The types of its columns.
+//   total 512                     Its rows without the outermost LIMIT, where the setting `total` is on.
 #pragma once
 
 #include <cstdint>
 #include <istream>
+#include <optional>
 #include <string>
 #include <vector>
 
@@ -27,6 +34,8 @@ struct Record {
   std::string column_letters;
   Sort sort = Sort::kNone;
   std::string label;
+  std::optional<std::string> types;
+  std::optional<std::string> total;
   std::vector<std::string> expected;
 };
 

@@ -9,9 +9,11 @@ namespace {
 using Lines = std::vector<std::string>;
 using Row = std::vector<std::string>;
 
-std::string spell_cell(std::optional<std::string_view> text) {
+std::string spell_cell(std::optional<std::string_view> text, char letter) {
   if (!text) return "NULL";
   if (text->empty()) return "(empty)";
+  if (letter == 'F' && (text == "-0.0" || text == "-nan")) text->remove_prefix(1);
+  if (text->find_first_of("\t\n\r") == std::string_view::npos) return std::string(*text);
   std::string cell;
   for (const char c : *text) {
     cell += c == '\t' ? "\\t" : c == '\n' ? "\\n" : c == '\r' ? "\\r" : std::string_view(&c, 1);
@@ -19,14 +21,16 @@ std::string spell_cell(std::optional<std::string_view> text) {
   return cell;
 }
 
-std::vector<Row> read_rows(Result& result) {
+std::vector<Row> read_rows(Result& result, std::string_view letters) {
   std::vector<Row> rows;
   while (const auto batch = result.next()) {
     const size_t first = rows.size();
     rows.resize(first + batch->size());
     for (size_t column = 0; column < result.columns().size(); ++column) {
       const TextColumn text = batch->text(column);
-      for (size_t row = 0; row < batch->size(); ++row) rows[first + row].push_back(spell_cell(text[row]));
+      for (size_t row = 0; row < batch->size(); ++row) {
+        rows[first + row].push_back(spell_cell(text[row], letters[column]));
+      }
     }
   }
   return rows;
@@ -39,6 +43,12 @@ Lines line_for_each_row(const std::vector<Row>& rows) {
     for (const std::string& cell : row) line += (line.empty() ? "" : "\t") + cell;
   }
   return lines;
+}
+
+std::string types_of(const Result& result) {
+  Row types;
+  for (const ResultColumn& column : result.columns()) types.push_back(column.type);
+  return line_for_each_row({types}).front();
 }
 
 Lines line_for_each_value(const std::vector<Row>& rows) {
@@ -109,7 +119,15 @@ std::optional<std::string> Runner::check_answer(const Record& record, Result& re
     return "expected " + std::to_string(record.column_letters.size()) + " columns, got " +
            std::to_string(result.columns().size());
   }
-  std::vector<Row> rows = read_rows(result);
+  std::vector<Row> rows = read_rows(result, record.column_letters);
+  if (record.types && record.types != types_of(result)) {
+    return "the types differ\nexpected " + *record.types + "\ngot " + types_of(result);
+  }
+  if (record.total && connection_.settings().total) {
+    const std::optional<uint64_t> count = result.total_rows();
+    const std::string total = count ? std::to_string(*count) : "none";
+    if (record.total != total) return "the total differs\nexpected " + *record.total + "\ngot " + total;
+  }
   if (record.sort == Record::Sort::kRows) std::ranges::sort(rows);
   const bool by_value = dialect_ == Dialect::kSqlite || record.sort == Record::Sort::kValues;
   Lines actual = by_value ? line_for_each_value(rows) : line_for_each_row(rows);

@@ -29,6 +29,9 @@ def run(build_dir, tmp_path):
         "statement error\nSELECT 1\n----\nanything",
         "statement error\nSELECT 'only in the query', nothing\n----\nonly in the query",
         "statement error\nSELECT nothing",
+        "query R\nSELECT '-0.0'::DOUBLE\n----\n0.0",
+        "query F\nSELECT -1::DOUBLE\n----\n1.0",
+        "types BIGINT\nquery I\nSELECT 1\n----\n1",
         "querry I\nSELECT 1",
     ],
 )
@@ -43,6 +46,13 @@ def test_a_configuration_takes_effect(run):
     text = "query I\nSELECT 7 / 2\n----\n3\n"
     assert run(text, "--config", "threads=1,integer_division=on").stdout == "1 passed, 0 failed\n"
     assert "[default] failed" in run(text).stdout
+
+
+def test_types_totals_and_signs(run):
+    query = "SELECT '-0.0'::DOUBLE, 1 FROM range(3) LIMIT 1"
+    text = "types DOUBLE\tINTEGER\ntotal {}\nquery FI\n" + query + "\n----\n0.0\t1\n"
+    assert run(text.format(3), "--config", "total=on").stdout == "1 passed, 0 failed\n"
+    assert "the total differs" in run(text.format(1), "--config", "total=on").stdout
 
 
 def test_sqlites_dialect(run):

@@ -7,79 +7,19 @@ from dataclasses import dataclass, replace
 from random import Random
 from typing import TypeVar
 
-from .tables import Kind, day, moment, random_kind, unsigned, word
+from .functions import AGGREGATES, BOOLEAN, DECIMAL, FUNCTIONS, INTEGER, LIST, STRUCT, TEXT, Form
+from .kinds import COMPOUND_KINDS, Kind, word
+from .tables import random_type
 from .tree import Node, Text, listed, optional, sql
 
 T = TypeVar("T")
 
-INTEGER, DECIMAL, DOUBLE, TEXT, DATE, BOOLEAN, LIST, STRUCT, TIMESTAMP, UNSIGNED = Kind
 COMPARISONS = ["=", "=", "<>", "<", "<=", ">", ">="]
-Form = tuple[str, list[Kind]]
-
-FUNCTIONS: dict[Kind, list[Form]] = {
-    INTEGER: [
-        ("({} + {})", [INTEGER, INTEGER]),
-        ("({} - {})", [INTEGER, INTEGER]),
-        ("({} + 1)", [INTEGER]),
-        ("({}::BIGINT * 3)", [INTEGER]),
-        ("({} % 3)", [INTEGER]),
-        ("({} // 2)", [INTEGER]),
-        ("(- {})", [INTEGER]),
-        ("abs({})", [INTEGER]),
-        ("length({})", [TEXT]),
-        ("month({})", [DATE]),
-        ("({} - {})", [DATE, DATE]),
-        ("{}::INTEGER", [BOOLEAN]),
-        ("({})[1]", [LIST]),
-        ("({}).n", [STRUCT]),
-        ("hour({})", [TIMESTAMP]),
-    ],
-    DECIMAL: [
-        ("({} + {})", [DECIMAL, DECIMAL]),
-        ("({} - {} % 100)", [DECIMAL, INTEGER]),
-        ("({} * 1.5)", [DECIMAL]),
-        ("round({}, 1)", [DECIMAL]),
-    ],
-    DOUBLE: [
-        ("({} + {})", [DOUBLE, DOUBLE]),
-        ("({} * 2)", [DOUBLE]),
-        ("({} / 4)", [INTEGER]),
-        ("floor({})", [DOUBLE]),
-    ],
-    TEXT: [
-        ("({} || {})", [TEXT, TEXT]),
-        ("concat({}, {})", [TEXT, INTEGER]),
-        ("upper({})", [TEXT]),
-        ("substring({}, 1, 2)", [TEXT]),
-        ("{}::VARCHAR", [INTEGER]),
-    ],
-    DATE: [("({} + ({} % 40)::INTEGER)", [DATE, INTEGER]), ("date_trunc('month', {})::DATE", [DATE])],
-    BOOLEAN: [
-        ("({} AND {})", [BOOLEAN, BOOLEAN]),
-        ("(({} AND {}) OR ({} AND {}))", [BOOLEAN] * 4),
-        ("({} OR {})", [BOOLEAN, BOOLEAN]),
-        ("({} OR {})", [BOOLEAN, BOOLEAN]),
-        ("(NOT {})", [BOOLEAN]),
-        ("({} IS NOT TRUE)", [BOOLEAN]),
-        ("({} LIKE 'a%')", [TEXT]),
-        ("({} NOT LIKE '%b_%')", [TEXT]),
-        ("({} < {})", [INTEGER, DOUBLE]),
-        ("({} % 100 = {})", [INTEGER, DECIMAL]),
-    ],
-    LIST: [("[({} % 5)::INTEGER]", [INTEGER]), ("({})[2:]", [LIST])],
-    STRUCT: [("struct_pack(n := coalesce({} % 5, 0)::INTEGER, s := coalesce({}, ''))", [INTEGER, TEXT])],
-    TIMESTAMP: [("({} + INTERVAL 7 HOUR)", [TIMESTAMP]), ("date_trunc('day', {})", [TIMESTAMP])],
-    UNSIGNED: [("abs({})::UBIGINT", [INTEGER])],
-}
-
-# The slots are for the argument, and for FILTER and OVER. An average is rounded, and adding 0
-# takes the sign off a zero.
-AGGREGATES: dict[Kind, Sequence[tuple[str, Kind | None]]] = {
-    INTEGER: [("count({}){}", None), ("count({}){}", None), ("sum({}){}", INTEGER), ("sum({}){}", INTEGER)],
-    DECIMAL: [("sum({}){}", DECIMAL)],
-    DOUBLE: [("sum({}){}", DOUBLE)]
-    + [("(round(avg({}){} * 4) / 4 + 0)", kind) for kind in (INTEGER, DECIMAL, DOUBLE)],
-    BOOLEAN: [("bool_and({}){}", BOOLEAN), ("bool_or({}){}", BOOLEAN)],
+SIMPLEST = {kind: f"NULL::{kind}" for kind in Kind} | {
+    INTEGER: "1",
+    DECIMAL: "0.25",
+    TEXT: "'a'",
+    BOOLEAN: "true",
 }
 
 
@@ -87,6 +27,7 @@ AGGREGATES: dict[Kind, Sequence[tuple[str, Kind | None]]] = {
 class Column:
     text: Text
     kind: Kind
+    values: int | None = None  # At most so many are distinct, if that is known.
 
 
 @dataclass(frozen=True)
@@ -102,8 +43,13 @@ class Scope:
 
 
 def expression(kind: Kind, template: str, *arguments: Text) -> Node:
-    simplest = {INTEGER: "1", DECIMAL: "0.25", TEXT: "'a'", BOOLEAN: "true"}.get(kind, f"NULL::{kind}")
-    return sql(template, *arguments, role=kind, simplest=simplest)
+    return sql(template, *arguments, role=kind, simplest=SIMPLEST[kind])
+
+
+def quoted(text: str) -> str:
+    """On one line, as a test file needs it."""
+    literal = "'" + text.replace("'", "''") + "'"
+    return "(" + literal.replace("\r\n", "' || chr(13) || chr(10) || '") + ")" if "\n" in text else literal
 
 
 class Expressions:
@@ -117,23 +63,23 @@ class Expressions:
         return self.random.choice(options)
 
     def kind_in(self, columns: Sequence[Column]) -> Kind:
-        return self.pick(columns).kind if columns else random_kind(self.random)
+        return self.pick(columns).kind if columns else self.pick(list(Kind))
 
     def literal(self, kind: Kind) -> Node:
-        n = self.pick([0, 1, 1, 2, 2, 3, 4, 5, 7, 10, 19, -1])
-        texts = {
-            INTEGER: f"({n})" if n < 0 else str(n),
-            DECIMAL: f"({n / 4:.2f})",
-            DOUBLE: f"({n / 4})::DOUBLE",
-            TEXT: f"'{word(n)}'",
-            DATE: f"DATE '{day(n)}'",
-            BOOLEAN: "true" if n % 2 == 0 else "false",
-            LIST: f"[{n // 4}]",
-            STRUCT: f"struct_pack(n := {n // 2}, s := '{word(n)}')",
-            TIMESTAMP: f"TIMESTAMP '{moment(n)}'",
-            UNSIGNED: f"{unsigned(n)}::UBIGINT",
-        }
-        return expression(kind, f"NULL::{kind}" if self.chance(0.04) else texts[kind])
+        text = f"NULL::{kind}" if self.chance(0.04) else self.constant(kind)
+        return expression(kind, "{}", text)
+
+    def constant(self, kind: Kind) -> str:
+        n = self.pick([0, 1, 1, 2, 2, 3, 4, 5, 7, 10, 18, -1])
+        type_ = random_type(self.random, kind)
+        text = type_.spell(n)
+        if kind in (INTEGER, DECIMAL, BOOLEAN) or (kind == Kind.EDGE_INTEGER and self.chance(0.5)):
+            return f"({text})" if text.startswith("-") else text
+        if kind == LIST:
+            return f"[{n // 4}]"
+        if kind == STRUCT:
+            return f"struct_pack(n := {n // 2}, s := '{word(n)}')"
+        return quoted(text) if kind == TEXT else type_.cast(quoted(text))
 
     def column(self, kind: Kind, scope: Scope) -> Node:
         """A literal, if the scope has no column of this kind."""
@@ -152,11 +98,18 @@ class Expressions:
         conditionals: list[Form] = [
             ("CASE WHEN {} THEN {} ELSE {} END", [BOOLEAN, kind, kind]),
             ("CASE WHEN {} THEN {} END", [BOOLEAN, kind]),
+            ("CASE WHEN {} THEN NULL ELSE {} END", [BOOLEAN, kind]),
             ("coalesce({}, {})", [kind, kind]),
             ("nullif({}, {})", [kind, kind]),
             ("greatest({}, {})", [kind, kind]),
         ]
-        return self.call(kind, self.pick(conditionals if self.chance(0.4) else FUNCTIONS[kind]), scope, depth)
+        form = self.pick(conditionals) if self.chance(0.4) else self.function(kind, scope)
+        return self.call(kind, form, scope, depth)
+
+    def function(self, kind: Kind, scope: Scope) -> Form:
+        """One that has columns to work on, if there is any."""
+        kinds = {BOOLEAN, *(column.kind for column in scope.columns)}
+        return self.pick([form for form in FUNCTIONS[kind] if kinds.issuperset(form[1])] or FUNCTIONS[kind])
 
     def call(self, kind: Kind, form: Form, scope: Scope, depth: int) -> Node:
         template, parameters = form
@@ -168,9 +121,12 @@ class Expressions:
         if scope.subquery and self.chance(0.3):
             return scope.subquery(BOOLEAN, scope)
         if self.chance(0.3):
-            return self.call(BOOLEAN, self.pick(FUNCTIONS[BOOLEAN]), scope, depth)
+            return self.call(BOOLEAN, self.function(BOOLEAN, scope), scope, depth)
         kind = self.kind_in(scope.columns)
         negation = self.pick(["", "NOT "])
+        if self.chance(0.03):
+            members = listed(self.literal(kind) for _ in range(self.pick([6, 20])))
+            return expression(BOOLEAN, f"({{}} {negation}IN ({{}}))", self.value(kind, scope, 0), members)
         template = self.pick(
             [
                 *(f"({{}} {comparison} {{}})" for comparison in COMPARISONS[1:]),
@@ -215,9 +171,20 @@ class Expressions:
             )
             call = "string_agg({}{}, '|' ORDER BY {}{}){}" if kind == TEXT else "list({}{} ORDER BY {}{}){}"
             return expression(kind, call, distinct, element, element, self.direction(), after)
+        if not over and self.chance(0.1) and any(column.kind == kind for column in scope.columns):
+            return self.ordered_selection(kind, scope, after)
         selections = [(f"{name}({{}}){{}}", kind) for name in ("min", "max")]
-        if kind not in (LIST, STRUCT) and self.chance(0.3):
+        if kind not in COMPOUND_KINDS and self.chance(0.3):
             selections.append(("quantile_disc({}, 0.5){}", kind))
         template, parameter = self.pick([*AGGREGATES.get(kind, ()), *selections])
         argument = self.value(parameter or self.kind_in(scope.columns), scope, 1)
         return expression(kind, template, listed([distinct, argument], ""), after)
+
+    def ordered_selection(self, kind: Kind, scope: Scope, after: Text) -> Node:
+        """The value itself is the last key, so that rows which tie agree in it."""
+        value, key = (self.column(each, scope) for each in (kind, self.kind_in(scope.columns)))
+        if self.chance(0.4):
+            name = self.pick(["arg_min", "arg_max"])
+            return expression(kind, name + "({}, row({}, {})){}", value, key, value, after)
+        name = self.pick(["first", "last", "any_value"])
+        return expression(kind, name + "({} ORDER BY {}{}, {}){}", value, key, self.direction(), value, after)

@@ -3,12 +3,16 @@
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import partial
+from math import prod
 from random import Random
 
-from .expressions import BOOLEAN, COMPARISONS, INTEGER, Column, Expressions, Scope, expression
+from .expressions import COMPARISONS, Column, Expressions, Scope, expression
+from .functions import AGGREGATES, BOOLEAN, INTEGER
+from .kinds import Kind
+from .reshaping import Reshaping
 from .sources import Context, Query, Source, Sources
-from .tables import Kind, Table
-from .tree import QUERY, TOTAL_ORDER, Node, Text, listed, optional, sql
+from .storage import StoredTable
+from .tree import LIMIT, QUERY, TOTAL_ORDER, Node, Text, listed, optional, sql
 from .windows import Windows
 
 MAX_ROWS = 30_000
@@ -34,16 +38,36 @@ class Shape:
 
 
 class Queries:
-    def __init__(self, random: Random, tables: Sequence[Table]) -> None:
+    def __init__(self, random: Random, tables: Sequence[StoredTable]) -> None:
         self.make = Expressions(random)
-        self.sources = Sources(self.make, tables, self.query)
+        self.sources = Sources(self.make, tables, self.query, lambda context: self.reshaping.source(context))
+        self.reshaping = Reshaping(self.make, self.sources)
+        self.max_rows = max(MAX_ROWS, tables[-1].table.rows)
 
     def next(self) -> Node:
         self.sources.repeatable.clear()
-        context = Context(depth=self.make.pick([0, 1, 1, 1, 2, 2]), max_rows=MAX_ROWS)
-        return self.query(context, max_result_rows=MAX_RESULT_ROWS).text
+        context = Context(depth=self.make.pick([0, 1, 1, 1, 2, 2]), max_rows=self.max_rows)
+        if self.make.chance(0.8):
+            return self.query(context, max_result_rows=MAX_RESULT_ROWS).text
+        query = self.query(context)
+        return query.text if query.rows <= MAX_RESULT_ROWS else self.summary(query)
 
-    def query(self, context: Context, shape: Shape | None = None, max_result_rows: int = MAX_ROWS) -> Query:
+    def summary(self, query: Query) -> Node:
+        """Every row of a long answer counts towards this, where a limit would show only the first few."""
+        items = []
+        for i, kind in enumerate(query.kinds):
+            if ("sum({}){}", kind) in AGGREGATES.get(kind, ()):
+                items.append(optional(f", count(c{i}), sum(c{i})"))
+            else:
+                items.append(optional(f", min(c{i}), max(c{i}), sum(strlen(c{i}::VARCHAR))"))
+        return sql("SELECT count(*){} FROM ({})", Node(tuple(items)), query.text, role=QUERY)
+
+    def query(
+        self, context: Context, shape: Shape | None = None, max_result_rows: int | None = None
+    ) -> Query:
+        if self.make.chance(0.04):
+            return self.page(context, shape)
+        max_result_rows = max_result_rows or self.max_rows
         prefix: Text = ""
         if context.depth > 0 and self.make.chance(0.12):
             prefix, context = self.with_clause(context)
@@ -55,14 +79,34 @@ class Queries:
         order: Text = ""
         rows = body.rows
         if rows > max_result_rows or self.make.chance(0.2):
-            limit = ""
+            limit: Text = ""
             if rows > max_result_rows or self.make.chance(0.7):
-                rows = self.make.pick([1, 1, 2, 3, 5, 10, 50] if rows <= max_result_rows else [10, 100, 300])
-                limit = f" LIMIT {0 if self.make.chance(0.02) else rows}" + self.make.pick(
-                    ["", "", " OFFSET 2"]
-                )
-            order = replace(optional(self.order_by(shape), optional(limit)), role=TOTAL_ORDER)
+                count = self.make.pick([1, 1, 2, 3, 5, 10, 50] if rows <= max_result_rows else [10, 100, 300])
+                limit, rows = self.limit(count, rows), count
+            order = replace(optional(self.order_by(shape), limit), role=TOTAL_ORDER)
         return Query(Node((prefix, body.text, order), role=QUERY), shape.kinds, rows)
+
+    def limit(self, count: int, rows: int) -> Node:
+        offset = self.make.pick(["", "", "", "", " OFFSET 2", f" OFFSET {rows // 20}"])
+        return replace(optional(f" LIMIT {0 if self.make.chance(0.02) else count}{offset}"), role=LIMIT)
+
+    def page(self, context: Context, shape: Shape | None) -> Query:
+        """A stretch of rows in the order that their files have."""
+        tables = [
+            self.sources.table(context.max_rows, in_order=True) for _ in range(self.make.pick([1, 1, 2]))
+        ]
+        shape = shape or Shape.of([self.make.kind_in(tables[0].columns) for _ in range(4)])
+        selects = []
+        for table in tables:
+            scope = Scope(table.columns)
+            items = [
+                sql(f"{{}} AS c{i}", self.make.value(kind, scope, 1)) for i, kind in enumerate(shape.kinds)
+            ]
+            where = self.where(table, Context(depth=0, max_rows=0))
+            selects.append(sql("SELECT {} FROM {}{}", shape.listed(items), table.text, where))
+        count = self.make.pick([1, 3, 10, 50])
+        order = Node((self.limit(count, 4 * tables[0].rows),), role=TOTAL_ORDER)
+        return Query(Node((listed(selects, " UNION ALL "), order), role=QUERY), shape.kinds, count)
 
     def order_by(self, shape: Shape) -> Node:
         return sql(
@@ -98,6 +142,8 @@ class Queries:
         left, shape = self.select(inner, shape)
         right = self.query(inner, shape)
         operator = self.make.pick(["UNION", "UNION", "INTERSECT", "EXCEPT"]) + self.make.pick(["", " ALL"])
+        if operator.startswith("UNION") and self.make.chance(0.1):
+            operator += " BY NAME"
         text = sql(f"({{}}) {operator} ({{}})", replace(left.text, role=QUERY), right.text, role=QUERY)
         return Query(text, shape.kinds, left.rows + right.rows), shape
 
@@ -167,14 +213,15 @@ class Queries:
             grouping = self.make.pick([*forms, sql("GROUPING SETS (({}), {})", grouping, listed(sets))])
             columns.append(Column(sql("grouping({})", listed(texts)), INTEGER))
         having = optional(" HAVING ", self.make.predicate(Scope(columns))) if self.make.chance(0.12) else ""
-        rows = min(source.rows, 30 ** len(keys)) + 1
+        rows = min(source.rows, prod((key.values or source.rows) + 1 for key in keys)) + 1
         clause = sql(" GROUP BY {}", grouping) if keys or one_row else ""
         return Node((clause, having)), Source(source.text, columns, columns, rows)
 
     def group_key(self, source: Source) -> Column:
         column = self.make.pick(source.columns)
         if column.kind == INTEGER and self.make.chance(0.3):
-            return Column(sql(self.make.pick(["({} % 3)", "({} // 4)"]), column.text), INTEGER)
+            template, values = self.make.pick([("({} % 3)", 5), ("({} // 4)", column.values)])
+            return Column(sql(template, column.text), INTEGER, values)
         return column
 
     def subquery(self, context: Context, kind: Kind, scope: Scope) -> Node:
@@ -203,6 +250,11 @@ class Queries:
 
     def scalar(self, context: Context, kind: Kind) -> Node:
         """A query of one column and at most one row."""
+        if context.outer and self.make.chance(0.15):
+            table = self.sources.table(max(context.max_rows, 100))
+            value = self.make.value(kind, Scope(table.columns), 1)
+            key = self.make.column(INTEGER, Scope(context.outer))
+            return sql("SELECT {} FROM {} WHERE {} = {}", value, table.text, table.identity[0].text, key)
         if self.make.chance(0.5):
             source = self.sources.joined(context)
             # Nothing may stand in for the aggregate, which alone makes it one row.

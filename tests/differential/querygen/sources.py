@@ -4,9 +4,13 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from itertools import count
 
-from .expressions import BOOLEAN, INTEGER, LIST, Column, Expressions, Scope, expression
-from .tables import Kind, Table, random_kind
+from .expressions import Column, Expressions, Scope, expression
+from .functions import BOOLEAN, INTEGER, LIST
+from .kinds import COMPOUND_KINDS, Kind
+from .storage import StoredTable
 from .tree import Node, Text, listed, optional, sql
+
+INEQUALITIES = ["<", "<=", ">", ">="]
 
 
 @dataclass(frozen=True)
@@ -40,10 +44,17 @@ class Source:
 
 
 class Sources:
-    def __init__(self, make: Expressions, tables: Sequence[Table], query: Callable[[Context], Query]) -> None:
+    def __init__(
+        self,
+        make: Expressions,
+        tables: Sequence[StoredTable],
+        query: Callable[[Context], Query],
+        reshaped: Callable[[Context], Source],
+    ) -> None:
         self.make = make
         self.tables = tables
         self.query = query
+        self.reshaped = reshaped
         self.numbers = count()
         # Clauses that can stand anywhere in the current statement. Repeats are work that an optimiser shares.
         self.repeatable: list[Source] = []
@@ -51,17 +62,16 @@ class Sources:
     def new_name(self, prefix: str = "r") -> str:
         return f"{prefix}{next(self.numbers)}"
 
-    def table(self, max_rows: int) -> Source:
-        fitting = [table for table in self.tables if table.rows <= max(max_rows, 6)]
+    def table(self, max_rows: int, in_order: bool = False) -> Source:
+        fitting = [each.table for each in self.tables if each.keeps_order or not in_order]
+        fitting = fitting[:1] + [table for table in fitting[1:] if table.rows <= max(max_rows, 6)]
         table = (
             fitting[-1]
-            if self.make.chance(0.15)
+            if self.make.chance(0.15 if fitting[-1].rows < 10_000 else 0.5)
             else self.make.pick(fitting + fitting[1:] * 2 + fitting[1:5] * 4)
         )
         alias = self.new_name()
-        columns = [
-            Column(f"{alias}.{name}", kind) for name, kind in ({"id": INTEGER} | table.columns).items()
-        ]
+        columns = [Column(f"{alias}.{field.name}", field.type.kind, field.values) for field in table.fields]
         return Source(sql(f"{table.name} {alias}"), columns, columns[:1], table.rows)
 
     def derived(self, text: Text, kinds: Sequence[Kind], rows: int, name_columns: bool = False) -> Source:
@@ -79,11 +89,13 @@ class Sources:
             query = self.query(context.inner())
             return self.derived(sql("({})", query.text), query.kinds, query.rows)
         if self.make.chance(0.04):
-            kinds = [INTEGER, random_kind(self.make.random)]
+            kinds = [INTEGER, self.make.kind_in(())]
             rows = [sql("({})", listed(self.make.literal(kind) for kind in kinds)) for _ in range(3)]
             return self.derived(sql("(VALUES {})", listed(rows)), kinds, len(rows), name_columns=True)
         if self.make.chance(0.02):
             return self.derived("range(5)", [INTEGER], 5, name_columns=True)
+        if self.make.chance(0.06):
+            return self.reshaped(context)
         return self.table(context.max_rows)
 
     def joined(self, context: Context) -> Source:
@@ -117,6 +129,8 @@ class Sources:
             return self.lookup(left)
         if context.depth > 0 and self.make.chance(0.12):
             return self.lateral(left, room)
+        if self.make.chance(0.05):
+            return self.nearest(left, context)
         right = self.single(room)
         if self.make.chance(0.1):
             right = self.lookup(right) if room.max_rows < 100 else self.join(right, replace(room, depth=0))
@@ -130,6 +144,10 @@ class Sources:
 
     def condition(self, left: Source, right: Source, outer: Sequence[Column]) -> Node:
         condition = self.make.link(left.columns, right.columns)
+        if self.make.chance(0.08):
+            bounds = [self.make.link(left.columns, right.columns, self.make.pick(INEQUALITIES)) for _ in "ab"]
+            conjuncts = bounds + [condition] * self.make.chance(0.3)
+            return expression(BOOLEAN, "({})", listed(conjuncts, " AND "))
         while self.make.chance(0.28):
             more = self.make.link(left.columns, right.columns)
             if self.make.chance(0.5):
@@ -142,8 +160,9 @@ class Sources:
     def lookup(self, left: Source) -> Source:
         """A join to a table's unique column, which adds no rows however large the table is."""
         right = self.table(max(100, left.rows))
-        kind = self.make.pick(["INNER", "INNER", "INNER", "LEFT", "LEFT", "FULL", "ASOF", "ASOF LEFT"])
-        operator = self.make.pick(["<", "<=", ">", ">="]) if "ASOF" in kind else "="
+        as_of = ["ASOF", "ASOF LEFT"] if any(column.kind == INTEGER for column in left.columns) else []
+        kind = self.make.pick(["INNER", "INNER", "INNER", "LEFT", "LEFT", "FULL", *as_of])
+        operator = self.make.pick(INEQUALITIES) if "ASOF" in kind else "="
         key = self.make.column(INTEGER, Scope(left.columns))
         more = (
             optional(" AND ", self.make.link(left.columns, right.columns, "="))
@@ -155,10 +174,33 @@ class Sources:
         )
         return replace(joined, rows=left.rows + (right.rows if kind == "FULL" else 0))
 
+    def nearest(self, left: Source, context: Context) -> Source:
+        """An ASOF join on keys of any kind. The right side has only its keys, so rows that tie are alike."""
+        table = self.table(context.max_rows)
+        kinds = {column.kind for column in table.columns} - COMPOUND_KINDS
+        keys = [column for column in left.columns if column.kind in kinds]
+        if not keys:
+            return self.lookup(left)
+        keys = [self.make.pick(keys) for _ in range(self.make.pick([1, 2]))]
+        items = listed(self.make.column(key.kind, Scope(table.columns)) for key in keys)
+        right = self.derived(
+            sql("(SELECT {} FROM {})", items, table.text), [key.kind for key in keys], 1, name_columns=True
+        )
+        comparisons = zip(keys, [f" {self.make.pick(INEQUALITIES)} ", " = "], right.columns, strict=False)
+        condition = listed((Node((a.text, operator, b.text)) for a, operator, b in comparisons), " AND ")
+        return combine(left, self.make.pick(["ASOF", "ASOF LEFT"]), right, sql(" ON {}", condition))
+
     def lateral(self, left: Source, room: Context) -> Source:
-        if self.make.chance(0.25):
-            lists = sql("unnest({})", self.make.value(LIST, Scope(left.columns), 1))
-            return combine(left, "CROSS", self.derived(lists, [INTEGER], 3, name_columns=True), "")
+        if self.make.chance(0.3):
+            template, parameter, kinds = self.make.pick(
+                [
+                    ("unnest({})", LIST, [INTEGER]),
+                    ("unnest({}) WITH ORDINALITY", LIST, [INTEGER, INTEGER]),
+                    ("range(({} % 4)::BIGINT)", INTEGER, [INTEGER]),
+                ]
+            )
+            call = sql(template, self.make.value(parameter, Scope(left.columns), 1))
+            return combine(left, "CROSS", self.derived(call, kinds, 3, name_columns=True), "")
         query = self.query(replace(room.inner(), outer=[*room.outer, *left.columns]))
         right = self.derived(sql("LATERAL ({})", query.text), query.kinds, query.rows)
         return combine(left, self.make.pick(["INNER", "LEFT"]), right, " ON true")

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, replace
 
 
-@dataclass(frozen=True, eq=False)
+@dataclass(eq=False, slots=True)
 class Node:
     """One node may stand in several places, as a grouping key does, and then changes in all at once."""
 
@@ -32,13 +32,15 @@ Text = Node | str
 
 QUERY = "query"
 TOTAL_ORDER = "total order"
+LIMIT = "limit"
 
 
 def sql(template: str, *arguments: Text, role: str = "", simplest: str = "") -> Node:
     """Puts each argument where the template has {}."""
-    first, *pieces = template.split("{}")
-    parts = (first, *(part for pair in zip(arguments, pieces, strict=True) for part in pair))
-    return Node(parts, role, simplest)
+    parts: list[Text] = [""] * (2 * len(arguments) + 1)
+    parts[::2] = template.split("{}")
+    parts[1::2] = arguments
+    return Node(tuple(parts), role, simplest)
 
 
 def optional(*parts: Text, token: object = None) -> Node:
@@ -49,8 +51,15 @@ def listed(items: Iterable[Text], separator: str = ", ") -> Node:
     return Node(tuple(part for item in items for part in (separator, item))[1:])
 
 
-def is_ordered(query: Node) -> bool:
-    return any(isinstance(part, Node) and part.role == TOTAL_ORDER for part in query.parts)
+def part_with_role(node: Node, role: str) -> Node | None:
+    return next((part for part in node.parts if isinstance(part, Node) and part.role == role), None)
+
+
+def without_limit(query: Node) -> Node | None:
+    """Nothing if it has none at its top."""
+    order = part_with_role(query, TOTAL_ORDER)
+    limit = order and part_with_role(order, LIMIT)
+    return limit and substitute(query, {order: Node(())})
 
 
 def substitute(root: Node, replacements: dict[Node, Node]) -> Node:

@@ -1,97 +1,116 @@
 """One seed's worth of work: its tables, its queries, and the smallest forms of those that fail."""
 
+import os
+from collections import Counter
 from pathlib import Path
 from random import Random
 
-from .comparison import Case, Failure, Oracle, Rabbet
+from .oracle import Case, Oracle
 from .queries import Queries
-from .tables import write_tables
+from .runner import Failure, Runner
+from .settings import random_configurations, spell
+from .storage import Files, StoredTable, random_storage
+from .tables import create, random_tables
 from .tree import simplifications
 
-QUERIES_PER_SEED = 250
-CANDIDATES_PER_PROCESS = 16
+CANDIDATES_PER_PROCESS = 12
 KEPT_SHARE_OF_EMPTY = 0.5
-SETTINGS = {
-    "partitions": ["0", "1", "4", "64"],
-    "threads": ["1", "2", "5"],
-    "scheduler": ["threaded", "threaded", "single"],
-    "late_materialization": ["on", "on", "off"],
-}
+
+# The rows of a seed's largest table, its number of queries, and how common such seeds are. Large tables reach
+# the paths that are chosen by size.
+SCALES = {(400, 250): 40, (1200, 250): 30, (5000, 200): 18, (25_000, 80): 8, (100_000, 40): 4}
 
 
-def random_configuration(random: Random, optimizer: str, is_large: bool) -> str:
-    choices = SETTINGS | {
-        "optimizer": [optimizer],
-        "batch_rows": ["100", "1000"] if is_large else ["2", "3", "37"],
-    }
-    return ",".join(f"{name}={random.choice(values)}" for name, values in choices.items())
+def cpu_seconds() -> float:
+    """Of this process and the runners that it has waited for."""
+    return sum(os.times()[:4])
+
+
+def with_statistics(random: Random, stored: StoredTable) -> str:
+    """The query makes predicate columns of two, for where ANALYZE is left to choose."""
+    name = stored.table.name
+    columns = random.choice(["", " ALL COLUMNS", " ALL COLUMNS WITH 2 TOPN, 3 BUCKETS"])
+    return f"{stored.setup};\nFROM {name} WHERE i0 = 1 AND t2 = 'b' LIMIT 1;\nANALYZE {name}{columns}"
 
 
 class Trial:
     def __init__(self, seed: int, build_dir: Path, folder: Path) -> None:
         self.random = random = Random(seed)
         folder.mkdir(parents=True, exist_ok=True)
-        # A large table reaches the paths that are chosen by size, but would take too long in tiny batches.
-        is_large = random.random() < 0.15
-        tables = write_tables(
-            random, 25_000 if is_large else random.choice([400, 1200, 5000]), folder.resolve()
-        )
+        folder = folder.resolve()
+        largest_rows, self.query_count = random.choices(list(SCALES), list(SCALES.values()))[0]
+        configurations = random_configurations(random, largest_rows, folder)
+        self.configurations = list(map(spell, configurations))
+        self.oracle = Oracle(configurations)
+
+        tables = []
+        for table in random_tables(random, largest_rows):
+            create(random, table, self.oracle.connection)
+            storage = random_storage(random, table.rows)
+            tables.append(Files(random, table, storage, self.oracle.connection).store(folder))
         self.queries = Queries(random, tables)
+        is_analyzed = random.random() < 0.3
+        setups = {
+            each.table.name: with_statistics(random, each) if is_analyzed else each.setup for each in tables
+        }
+        self.runner = Runner(build_dir, setups, folder)
+        self.counts: Counter[str] = Counter()
 
-        # DuckDB gets copies, so its answers do not rest on how it prunes files. Rabbet mostly gets files.
-        definitions = [f"{table.name} AS FROM '{table.path}'" for table in tables]
-        copies = "; ".join(f"CREATE TABLE {definition}" for definition in definitions)
-        mixed = "; ".join(f"CREATE {random.choice(['VIEW'] * 3 + ['TABLE'])} {each}" for each in definitions)
-        self.oracle = Oracle(copies)
-        self.unoptimized_oracle = Oracle(copies, optimize=False)
-        self.rabbet = Rabbet(build_dir / "tests" / "sqllogictest" / "sqllogictest", mixed, folder)
-        self.configurations = [
-            "default",
-            *(random_configuration(random, each, is_large) for each in ("on", "off")),
-        ]
-        # Queries on which DuckDB contradicts itself, and Rabbet gives one of its answers.
-        self.explained = 0
-
-    def run(self) -> list[Failure]:
-        """The differences that have no explanation."""
+    def cases(self, count: int) -> list[Case]:
         cases: list[Case] = []
-        while len(cases) < QUERIES_PER_SEED:
+        while len(cases) < count:
             case = self.oracle.answer(self.queries.next())
+            if case is None:
+                self.counts["unanswered"] += 1
+                if self.counts["unanswered"] > count:
+                    raise RuntimeError("DuckDB answers too few of the queries")
             # An empty answer is the easiest to get right, so fewer of those count.
-            if case and (case.rows > 0 or self.random.random() < KEPT_SHARE_OF_EMPTY):
+            elif case.rows > 0 or self.random.random() < KEPT_SHARE_OF_EMPTY:
                 cases.append(case)
-        failures = self.rabbet.failures(cases, self.configurations)
+        return cases
+
+    def compare(self, cases: list[Case]) -> list[Failure]:
+        """The differences that have no explanation."""
+        failures = self.runner.failures(cases, self.configurations)
         unexplained = [failure for failure in failures if not self.is_explained(failure)]
-        self.explained += len(failures) - len(unexplained)
+        self.counts.update(
+            compared=len(cases), explained=len(failures) - len(unexplained), unexplained=len(unexplained)
+        )
         return unexplained
 
     def is_explained(self, failure: Failure) -> bool:
-        second = self.unoptimized_oracle.answer(failure.case.query)
+        """Whether DuckDB contradicts itself, and Rabbet gives the answer that it has unoptimised."""
+        with self.oracle.unoptimized():
+            second = self.oracle.answer(failure.case.query)
         return (
             second is not None
-            and second.records != failure.case.records
-            and not self.rabbet.failures([second], self.configurations)
+            and second.record != failure.case.record
+            and not self.runner.failures([second], self.configurations)
         )
 
-    def shrink(self, failure: Failure) -> Failure:
+    def shrink(self, failure: Failure, seconds: float) -> Failure:
+        """Starts nothing new after so many seconds of CPU time."""
+        deadline = cpu_seconds() + seconds
         tried: set[str] = set()
-        while simpler := self.simpler_failure(failure, tried):
+        while simpler := self.simpler_failure(failure, tried, deadline):
             failure = simpler
         return failure
 
-    def simpler_failure(self, failure: Failure, tried: set[str]) -> Failure | None:
+    def simpler_failure(self, failure: Failure, tried: set[str], deadline: float) -> Failure | None:
         candidates = [query for query in simplifications(failure.case.query) if str(query) not in tried]
         for start in range(0, len(candidates), CANDIDATES_PER_PROCESS):
             some = candidates[start : start + CANDIDATES_PER_PROCESS]
             tried.update(map(str, some))
-            cases = [case for query in some if (case := self.oracle.answer(query))]
-            for found in self.rabbet.failures(cases, [failure.configuration]):
+            cases = [
+                case for query in some if cpu_seconds() < deadline and (case := self.oracle.answer(query))
+            ]
+            for found in self.runner.failures(cases, [failure.configuration]):
                 if found.symptom() == failure.symptom() and not self.is_explained(found):
                     return found
         return None
 
     def describe(self, failure: Failure) -> str:
         """Also leaves a test file that shows the failure."""
-        path = self.rabbet.folder / f"failure{len(list(self.rabbet.folder.glob('failure*')))}.test"
-        path.write_text(self.rabbet.test_file([failure.case]))
-        return f"{path} [{failure.configuration}]\n{failure.case.query}\n{failure.report}\n"
+        path = self.runner.folder / f"failure{len(list(self.runner.folder.glob('failure*')))}.test"
+        path.write_text(self.runner.test_file([failure.case]))
+        return f"{path} --config {failure.configuration}\n{failure.case.query}\n{failure.report}\n"

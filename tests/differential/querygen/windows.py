@@ -2,9 +2,20 @@
 
 from collections.abc import Sequence
 
-from .expressions import DOUBLE, INTEGER, Column, Expressions, Scope, expression
-from .tables import Kind
+from .expressions import Column, Expressions, Scope, expression
+from .functions import DOUBLE, INTEGER
+from .kinds import Kind
 from .tree import Node, Text, listed, optional, sql
+
+# The kinds of key that a RANGE frame can measure, with distances of their sort.
+DISTANCES = {
+    Kind.DECIMAL: ["0", "0.25", "1.5"],
+    Kind.DOUBLE: ["0", "0.25", "1.5"],
+    Kind.DATE: ["INTERVAL 13 DAY", "INTERVAL 1 MONTH"],
+    Kind.TIMESTAMP: ["INTERVAL 7 HOUR", "INTERVAL 1 DAY"],
+    Kind.ZONED: ["INTERVAL 35 MINUTE", "INTERVAL 2 HOUR"],
+}
+COUNTS = ["0", "1", "1", "2", "5", "70"]
 
 
 class Windows:
@@ -23,14 +34,15 @@ class Windows:
             return self.positional_call(kind)
         if kind == INTEGER and self.make.chance(0.4):
             return expression(kind, self.make.pick(["rank(){}", "dense_rank(){}"]), self.over(self.keys(1)))
+        if kind == INTEGER and self.make.chance(0.1):
+            return expression(kind, "count(*) OVER ()")
         if kind == DOUBLE and self.make.chance(0.3):
             name = self.make.pick(["percent_rank", "cume_dist"])
             return expression(kind, f"round({name}(){{}} * 64)", self.over(self.keys(1)))
         if self.make.chance(0.3):
             return self.make.aggregate(kind, self.scope, self.over([]))
         if self.make.chance(0.4):
-            key = sql("{}::BIGINT{}", self.make.value(INTEGER, self.scope, 1), self.make.direction())
-            return self.make.aggregate(kind, self.scope, self.over([key], self.frame("RANGE")))
+            return self.make.aggregate(kind, self.scope, self.over_range())
         return self.make.aggregate(kind, self.scope, self.over(self.keys(1), self.frame("GROUPS")))
 
     def top_rows(self) -> Node:
@@ -71,11 +83,20 @@ class Windows:
         partition = optional("PARTITION BY ", listed(keys), " ") if keys else ""
         return sql(" OVER ({}{}{})", partition, sql("ORDER BY {}", listed(order)) if order else "", frame)
 
-    def frame(self, unit: str) -> Node:
+    def over_range(self) -> Node:
+        kind = self.make.kind_in(self.scope.columns)
+        if kind in DISTANCES:
+            key = self.make.column(kind, self.scope)
+        else:
+            key = sql("{}::BIGINT", self.make.value(INTEGER, self.scope, 1))
+        frame = self.frame("RANGE", DISTANCES.get(kind, COUNTS))
+        return self.over([sql("{}{}", key, self.make.direction())], frame)
+
+    def frame(self, unit: str, distances: Sequence[str] = COUNTS) -> Node:
         bounds = ["UNBOUNDED PRECEDING", "{} PRECEDING", "CURRENT ROW", "{} FOLLOWING", "UNBOUNDED FOLLOWING"]
         start = self.make.random.randrange(4)
         end = self.make.random.randrange(max(start, 1), 5)
-        first, last = (bounds[i].format(self.make.pick([0, 1, 1, 2, 5])) for i in (start, end))
+        first, last = (bounds[i].format(self.make.pick(distances)) for i in (start, end))
         excluded = self.make.pick(["CURRENT ROW", "GROUP", "TIES"])
         exclusion = optional(f" EXCLUDE {excluded}") if self.make.chance(0.25) else ""
         return optional(f" {unit} BETWEEN {first} AND {last}", exclusion)
