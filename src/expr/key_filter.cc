@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cstring>
 
+#include "base/long_loops.h"
 #include "base/memory_pool.h"
 #include "vector/hash.h"
 #include "vector/kernels.h"
@@ -81,10 +82,10 @@ void KeyFilter::fill_bitmap(const Vector& keys, MemoryPool& pool) {
   dispatch_integer(keys.physical(), [&]<typename T>() {
     auto* words = bits_.as<uint32_t>();
     const auto first = static_cast<uint32_t>(range_->min);
-    for (const T key : std::span(keys.data<T>(), keys.size())) {
-      const uint32_t bit = static_cast<uint32_t>(key) - first;
+    for_each_step(keys.size(), [=, values = keys.data<T>()](size_t i) {
+      const uint32_t bit = static_cast<uint32_t>(values[i]) - first;
       words[bit / 32] |= 1U << (bit % 32);
-    }
+    });
   });
 }
 
@@ -95,6 +96,7 @@ void KeyFilter::fill_bloom(const Vector& keys, MemoryPool& pool) {
   bits_ = Buffer::zeroed(blocks * sizeof(uint64_t), &pool);
   const Buffer hashes = Buffer::of<uint64_t>(kChunkRows);
   for (size_t start = 0; start < keys.size(); start += kChunkRows) {
+    check_interrupt();
     const size_t rows = std::min(kChunkRows, keys.size() - start);
     hash_rows(keys.slice(start, rows), hashes.as<uint64_t>());
     for (const uint64_t hash : std::span(hashes.as<uint64_t>(), rows)) {

@@ -5,6 +5,7 @@
 #include <array>
 #include <cstring>
 
+#include "base/interrupt.h"
 #include "function/operands.h"
 #include "vector/reshape.h"
 
@@ -17,6 +18,28 @@ void intersect_validity(Vector& result, const Vector& argument) {
   const uint8_t* __restrict theirs = argument.validity();
   uint8_t* __restrict ours = result.mutable_validity();
   for (size_t row = 0, rows = result.size(); row < rows; ++row) ours[row] &= theirs[row];
+}
+
+// A row of text can cost any time, so a batch of them does not run all at once.
+void run_in_stretches(const Loop& loop, const void* function, Frame& frame, std::span<Input> inputs) {
+  constexpr size_t kRowsOfText = 256;
+  const size_t stretch =
+      std::ranges::count(loop.inputs, Physical::kString) > 0 ? kRowsOfText : kStepsBetweenChecks;
+  uint8_t* const validity = frame.validity;
+  size_t left = frame.rows;
+  for (frame.rows = stretch; left > stretch; left -= stretch) {
+    loop.run(function, frame);
+    check_interrupt();
+    for (size_t i = 0; i < inputs.size(); ++i) {
+      const size_t bytes = (stretch & inputs[i].index_mask) * value_bytes(loop.inputs[i]);
+      inputs[i].data = static_cast<const std::byte*>(inputs[i].data) + bytes;
+    }
+    frame.output = static_cast<std::byte*>(frame.output) + stretch * value_bytes(loop.output);
+    if (validity != nullptr) frame.validity += stretch;
+  }
+  frame.rows = left;
+  loop.run(function, frame);
+  frame.validity = validity;
 }
 
 Vector run_loop(const Type& type, const Loop& loop, const void* function, std::span<const Vector> arguments,
@@ -35,7 +58,7 @@ Vector run_loop(const Type& type, const Loop& loop, const void* function, std::s
 
   Frame frame{inputs.data(), rows, result.data_buffer().as<void>()};
   if (loop.makes_nulls || result.may_have_nulls()) frame.validity = result.mutable_validity();
-  loop.run(function, frame);
+  run_in_stretches(loop, function, frame, std::span(inputs).first(arguments.size()));
 
   if (frame.validity != nullptr && std::memchr(frame.validity, 0, rows) == nullptr) result.set_validity({});
   if (is_integer(loop.output)) result.measure_range();

@@ -6,6 +6,7 @@
 #include <algorithm>
 
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "io/descriptor.h"
 
 namespace rabbet {
@@ -54,8 +55,11 @@ class LocalFile final : public ByteSource {
   }
 
   void read(uint64_t offset, std::span<std::byte> into) const override {
+    constexpr size_t kBytesBetweenChecks = size_t{16} << 20;
     while (!into.empty()) {
-      const ssize_t got = pread(descriptor_.number(), into.data(), into.size(), static_cast<off_t>(offset));
+      check_interrupt();
+      const ssize_t got = pread(descriptor_.number(), into.data(), std::min(into.size(), kBytesBetweenChecks),
+                                static_cast<off_t>(offset));
       if (got < 0 && errno == EINTR) continue;
       if (got <= 0) {
         fail_on_file("read", path_,
@@ -86,6 +90,7 @@ class LocalFileSystem final : public FileSystem {
     if (!stream) fail_on_file("list", folder, last_system_error());
     std::vector<FolderEntry> entries;
     while (true) {
+      check_interrupt();
       errno = 0;
       const dirent* entry = readdir(stream.get());  // NOLINT(concurrency-mt-unsafe): the stream is ours.
       if (entry == nullptr) break;

@@ -2,6 +2,8 @@
 
 #include <utility>
 
+#include "base/interrupt.h"
+
 namespace rabbet {
 namespace {
 
@@ -63,6 +65,7 @@ class JoinSearch {
   }
 
   void consider(RelationSet a, RelationSet b) {
+    check_interrupt();
     const auto first = best_.find(a);
     const auto second = best_.find(b);
     if (first == best_.end() || second == best_.end()) return;
@@ -101,6 +104,7 @@ class JoinSearch {
   std::optional<JoinChoice> smallest_join(const std::vector<RelationSet>& parts, bool only_linked) {
     std::optional<JoinChoice> best;
     for (size_t i = 0; i < parts.size(); ++i) {
+      check_interrupt();
       const RelationSet linked = costs_.neighbours(parts[i]);
       for (size_t j = i + 1; j < parts.size(); ++j) {
         if (only_linked && (linked & parts[j]) == 0) continue;

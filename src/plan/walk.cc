@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/interrupt.h"
 #include "base/overloaded.h"
 #include "expr/build.h"
 #include "expr/inspect.h"
@@ -139,6 +140,7 @@ void for_each_node(const PlanNode& root, const std::function<void(const PlanNode
 
 void rewrite_nodes(PlanPtr& root, const std::function<void(PlanPtr&)>& rewrite) {
   for (PlanPtr& input : root->inputs) rewrite_nodes(input, rewrite);
+  check_interrupt();
   rewrite(root);
 }
 

@@ -6,6 +6,7 @@
 #include <unordered_map>
 
 #include "base/keep_alive.h"
+#include "base/long_loops.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
 
@@ -128,9 +129,10 @@ Vector concatenate_scalars(const Type& type, std::span<const Vector> pieces, siz
   std::byte* out = result.data_buffer().as();
   for (const Vector& piece : pieces) {
     if (piece.size() == 0) continue;
+    check_interrupt();
     const Vector flat = flatten(piece);
     if (flat.physical() == result.physical()) {
-      std::memcpy(out, flat.data_buffer().as(), flat.size() * width);
+      copy_long(out, flat.data_buffer().as(), flat.size() * width);
     } else {
       convert_width(flat.data_buffer().as(), flat.physical(), flat.size(), out, result.physical());
     }
@@ -167,7 +169,7 @@ Vector scatter_by_gathering(const Type& type, size_t size, std::span<const Place
 
 Buffer copy_buffer(const Buffer& source, size_t bytes, MemoryPool* pool) {
   Buffer copy = Buffer::allocate(bytes, pool);
-  if (bytes > 0) std::memcpy(copy.as(), source.as(), bytes);
+  copy_long(copy.as(), source.as(), bytes);
   return copy;
 }
 
@@ -184,11 +186,12 @@ void copy_long_strings(Vector& strings, MemoryPool* pool) {
   if (bytes == 0) return;
   const Buffer heap = Buffer::allocate(bytes, pool);
   char* out = heap.as<char>();
-  for (StringView& text : std::span(strings.mutable_data<StringView>(), strings.size())) {
-    if (text.is_inline()) continue;
+  for_each_step(strings.size(), [&, texts = strings.mutable_data<StringView>()](size_t row) {
+    StringView& text = texts[row];
+    if (text.is_inline()) return;
     text.point_at(static_cast<char*>(std::memcpy(out, text.data(), text.size())));
     out += text.size();
-  }
+  });
   strings.set_heap(heap.keep_alive());
 }
 

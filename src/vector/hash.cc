@@ -5,6 +5,7 @@
 #include <limits>
 
 #include "base/hash.h"
+#include "base/long_loops.h"
 #include "vector/kernels.h"
 #include "vector/prefetch.h"
 #include "vector/reshape.h"
@@ -43,13 +44,13 @@ void hash_slots(const Vector& flat, uint64_t* hashes, bool combine) {
     if constexpr (std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t>) {
       hash_integers(values, flat.size(), hashes, combine);
     } else {
-      for (size_t i = 0; i < flat.size(); ++i) {
+      for_each_step(flat.size(), [&](size_t i) {
         if constexpr (std::is_same_v<T, StringView>) {
           prefetch_bytes(values[std::min(i + 12, flat.size() - 1)]);
         }
         const uint64_t hash = hash_value(values[i]);
         hashes[i] = combine ? combine_hashes(hashes[i], hash) : hash;
-      }
+      });
     }
   });
 }

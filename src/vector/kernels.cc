@@ -5,6 +5,7 @@
 
 #include "base/bits.h"
 #include "base/hash.h"
+#include "base/interrupt.h"
 #include "vector/physical.h"
 
 #undef HWY_TARGET_INCLUDE
@@ -148,11 +149,17 @@ size_t find_positions(const uint8_t* mask, size_t size, bool wanted, uint32_t* p
 }
 
 void fill_sequence(uint32_t* out, size_t size, uint32_t first) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(fill_sequence)(out, size, first);
+  in_stretches(size, [&](size_t begin, size_t end) {
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(fill_sequence)(out + begin, end - begin, first + begin);
+  });
 }
 
 void gather_values(const void* table, size_t table_size, size_t value_bytes, Rows rows, void* out) {
-  HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(gather_values)(table, table_size, value_bytes, rows, out);
+  in_stretches(rows.size(), [&](size_t begin, size_t end) {
+    HWY_EXPORT_AND_DYNAMIC_DISPATCH_T(gather_values)
+    (table, table_size, value_bytes, rows.subspan(begin, end - begin),
+     static_cast<std::byte*>(out) + begin * value_bytes);
+  });
 }
 
 Range find_range(const int32_t* values, size_t size) {

@@ -1,14 +1,14 @@
 #include "vector/row_order.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <bit>
 #include <cstring>
 
+#include "base/long_loops.h"
 #include "base/memory_pool.h"
 #include "vector/ordered_bits.h"
 #include "vector/reshape.h"
+#include "vector/sort_words.h"
 
 namespace rabbet {
 namespace {
@@ -323,7 +323,9 @@ class RowOrder::Sorter {
   [[nodiscard]] size_t common_prefix(const Tie& tie) const {
     const auto* texts = levels_[tie.level].strings.as<StringView>();
     std::string_view prefix = texts[rows_[tie.begin]].view().substr(tie.depth);
+    InterruptPacer pacer;
     for (const uint32_t row : rows_.subspan(tie.begin + 1, tie.size - 1)) {
+      pacer.add_steps();
       const std::string_view text = texts[row].view().substr(tie.depth);
       if (text.starts_with(prefix)) continue;
       prefix = {prefix.begin(), std::ranges::mismatch(prefix, text).in1};
@@ -335,7 +337,14 @@ class RowOrder::Sorter {
   void resolve(Tie tie) {
     const Level& level = levels_[tie.level];
     const std::span<uint32_t> rows = rows_.subspan(tie.begin, tie.size);
-    level.read_digits(rows, tie.depth, digits_);
+    pacer_.add_steps(tie.size);
+    if (tie.size <= kStepsBetweenChecks) {
+      level.read_digits(rows, tie.depth, digits_);
+    } else {
+      in_stretches(tie.size, [&](size_t begin, size_t end) {
+        level.read_digits(rows.subspan(begin, end - begin), tie.depth, digits_ + begin);
+      });
+    }
     uint64_t varying = 0;
     for (size_t i = 0; i < tie.size; ++i) varying |= digits_[i] ^ digits_[0];
     if (varying == 0) {
@@ -348,11 +357,13 @@ class RowOrder::Sorter {
 
     const int place_bits = std::bit_width(tie.size - 1);
     const int dropped = std::max(0, static_cast<int>(std::bit_width(varying)) + place_bits - kWordBits);
-    for (size_t i = 0; i < tie.size; ++i) packed_[i] = (digits_[i] >> dropped << place_bits) | i;
+    for_each_step(tie.size, [=, packed = packed_, digits = digits_](size_t i) {
+      packed[i] = (digits[i] >> dropped << place_bits) | i;
+    });
     sort_packed(tie.size);
     const uint64_t place_mask = low_bits(place_bits);
-    std::ranges::copy(rows, unsorted_);
-    for (size_t i = 0; i < tie.size; ++i) rows[i] = unsorted_[packed_[i] & place_mask];
+    copy_long(unsorted_, rows.data(), rows.size_bytes());
+    for_each_step(tie.size, [&](size_t i) { rows[i] = unsorted_[packed_[i] & place_mask]; });
 
     if (breaks_ != nullptr) mark_breaks(tie, level.leading_mask >> dropped << place_bits, place_mask);
     const bool whole_digit = (varying & low_bits(dropped)) == 0;
@@ -360,6 +371,7 @@ class RowOrder::Sorter {
     for (size_t begin = 0, end = 1; begin < tie.size; begin = end++) {
       while (end < tie.size && (packed_[end] ^ packed_[begin]) <= place_mask) ++end;
       if (end - begin == 1) continue;
+      pacer_.add_steps();
       Tie rest{tie.begin + begin, end - begin, tie.level, tie.depth};
       if (whole_digit) {
         add_tie_after(digits_[packed_[begin] & place_mask], rest);
@@ -385,7 +397,7 @@ class RowOrder::Sorter {
         }
       }
     } else if (!std::is_sorted(packed_, packed_ + size)) {
-      hwy::VQSort(packed_, size, hwy::SortAscending());
+      sort_words({packed_, size});
     }
   }
 
@@ -411,6 +423,7 @@ class RowOrder::Sorter {
   std::vector<Tie> large_ties_;
   std::vector<Tie> small_ties_;
   std::vector<Tie> round_;
+  InterruptPacer pacer_;
 };
 
 void RowOrder::sort(std::span<uint32_t> rows, Break* breaks) const {
@@ -426,7 +439,7 @@ Selection sort_rows(std::span<const Vector> columns, std::span<const SortOrder> 
                     size_t leading_columns) {
   const size_t count = columns.front().size();
   RowOrder order(columns, orders, leading_columns);
-  order.encode(0, count);
+  in_stretches(count, [&](size_t begin, size_t end) { order.encode(begin, end); });
   Selection rows = Selection::sequence(count);
   order.sort({rows.data(), count}, breaks);
   return rows;

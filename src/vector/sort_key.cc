@@ -12,6 +12,7 @@
 #include <cstring>
 #include <numeric>
 
+#include "base/long_loops.h"
 #include "vector/ordered_bits.h"
 #include "vector/reshape.h"
 
@@ -124,9 +125,9 @@ class ColumnEncoder {
   void add_sizes(size_t* sizes) const {
     const uint8_t* valid = values_.validity();
     const auto add = [&](const auto& size_of) {
-      for (size_t row = 0; row < values_.size(); ++row) {
+      for_each_step(values_.size(), [&](size_t row) {
         sizes[row] += 1 + (valid == nullptr || valid[row] != 0 ? size_of(row) : 0);
-      }
+      });
     };
     if (values_.type().is_nested()) {
       add([&](size_t row) {
@@ -195,16 +196,16 @@ class ColumnEncoder {
   template <typename WriteValue>
   void write_rows(uint8_t** cursors, const WriteValue& write_value) const {
     const uint8_t* valid = values_.validity();
-    for (size_t row = 0; row < values_.size(); ++row) {
+    for_each_step(values_.size(), [&](size_t row) {
       uint8_t* out = cursors[row]++;
       if (valid != nullptr && valid[row] == 0) {
         *out = order_.nulls_first ? kNullFirstMarker : kNullLastMarker;
-        continue;
+        return;
       }
       *out++ = kValueMarker;
       cursors[row] = write_value(row, out);
       if (order_.descending) std::for_each(out, cursors[row], [](uint8_t& byte) { byte = ~byte; });
-    }
+    });
   }
 
   Vector values_;
@@ -228,13 +229,13 @@ Vector encode(std::span<const KeyColumn> columns) {
 
   Vector keys = Vector::allocate(TypeId::kBlob, rows);
   auto* views = keys.mutable_data<StringView>();
-  for (size_t row = 0; row < rows; ++row) {
+  for_each_step(rows, [&](size_t row) {
     if (sizes[row] > StringView::kMaxBytes) {
       throw Error(ErrorKind::kOutOfRange, "a value of over 4 GiB cannot be sorted or grouped");
     }
     views[row] = StringView::from_padded(reinterpret_cast<const char*>(cursors[row] - sizes[row]),
                                          static_cast<uint32_t>(sizes[row]));
-  }
+  });
   keys.set_heap(heap.keep_alive());
   return keys;
 }

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <numeric>
 
+#include "base/interrupt.h"
 #include "exec/run.h"
 #include "expr/build.h"
 #include "expr/evaluator.h"
@@ -25,6 +26,7 @@ void for_rows_led_by(Rows leaders, size_t first, size_t count, Visit visit) {
   constexpr size_t kChunkRows = 1024;
   const Selection found(kChunkRows);
   for (size_t begin = 0; begin < leaders.size(); begin += kChunkRows) {
+    check_interrupt();
     size_t size = 0;
     for (size_t row = begin; row < std::min(begin + kChunkRows, leaders.size()); ++row) {
       found[size] = row;

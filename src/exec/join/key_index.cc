@@ -1,8 +1,9 @@
 #include "exec/join/key_index.h"
 
+#include <algorithm>
 #include <atomic>
-#include <cstring>
 
+#include "base/long_loops.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
 
@@ -46,7 +47,9 @@ HWY_EXPORT(count_ranks);
 
 Buffer no_rows(size_t count, MemoryPool& pool) {
   Buffer array = Buffer::of<uint32_t>(count, &pool);
-  std::memset(array.as(), 0xFF, array.size());
+  in_stretches(count, [&](size_t begin, size_t end) {
+    std::fill_n(array.as<uint32_t>() + begin, end - begin, UINT32_MAX);
+  });
   return array;
 }
 
@@ -108,7 +111,7 @@ void KeyIndex::fill_ranks(Rows codes, uint32_t code_count) {
   const size_t entries = ceil_div(code_count, 32);
   ranks_ = Buffer::zeroed(entries * sizeof(uint64_t), &pool_);
   auto* ranks = ranks_.as<uint64_t>();
-  for (const uint32_t code : codes) ranks[code / 32] |= uint64_t{1} << (code % 32);
+  for_each_step(codes.size(), [=](size_t i) { ranks[codes[i] / 32] |= uint64_t{1} << (codes[i] % 32); });
   array_ = no_rows(HWY_DYNAMIC_DISPATCH(count_ranks)(ranks, entries) + 1, pool_);
 }
 

@@ -1,13 +1,14 @@
 #include "exec/join/range_index.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <algorithm>
 #include <cmath>
 
+#include "base/long_loops.h"
 #include "expr/inspect.h"
 #include "vector/reshape.h"
+#include "vector/row_order.h"
 #include "vector/sort_key.h"
+#include "vector/sort_words.h"
 
 namespace rabbet {
 namespace {
@@ -37,8 +38,9 @@ uint32_t partition_point(const int64_t* sorted, uint32_t begin, uint32_t end, Is
 
 Ordinals::Ordinals(const Vector& right_values, bool reversed, MemoryPool& pool) : flip_(reversed ? -1 : 0) {
   if (fits_an_ordinal(right_values.type())) return;
-  sorted_keys_ = detach(encode_sort_keys(right_values), &pool);
-  std::ranges::sort(std::span(sorted_keys_->mutable_data<StringView>(), sorted_keys_->size()));
+  const Vector keys = encode_sort_keys(right_values);
+  const SortOrder ascending;
+  sorted_keys_ = detach(gather(keys, sort_rows({&keys, 1}, {&ascending, 1})), &pool);
 }
 
 Buffer Ordinals::of(const Vector& values, MemoryPool* pool) const {
@@ -46,21 +48,23 @@ Buffer Ordinals::of(const Vector& values, MemoryPool* pool) const {
   Buffer ordinals = Buffer::of<int64_t>(rows, pool);
   const Vector flat = sorted_keys_ ? encode_sort_keys(values) : flatten(values);
   dispatch_type(flat.physical(), [&]<typename T>() {
-    std::transform(
-        flat.data<T>(), flat.data<T>() + rows, ordinals.as<int64_t>(), [&](const T& value) -> int64_t {
-          if constexpr (std::is_same_v<T, StringView>) {
-            // A value that the right side lacks falls between the even ordinals of its neighbours.
-            const std::span known(sorted_keys_->data<StringView>(), sorted_keys_->size());
-            const auto above = std::ranges::lower_bound(known, value);
-            return (2 * (above - known.begin()) - (above == known.end() || *above != value ? 1 : 0)) ^ flip_;
-          } else if constexpr (std::is_floating_point_v<T>) {
-            return ordinal_of(value) ^ flip_;
-          } else if constexpr (kIsInteger<T>) {
-            return static_cast<int64_t>(value) ^ flip_;
-          } else {
-            RABBET_UNREACHABLE();
-          }
-        });
+    const auto ordinal = [&](const T& value) -> int64_t {
+      if constexpr (std::is_same_v<T, StringView>) {
+        check_interrupt();
+        // A value that the right side lacks falls between the even ordinals of its neighbours.
+        const std::span known(sorted_keys_->data<StringView>(), sorted_keys_->size());
+        const auto above = std::ranges::lower_bound(known, value);
+        return (2 * (above - known.begin()) - (above == known.end() || *above != value ? 1 : 0)) ^ flip_;
+      } else if constexpr (std::is_floating_point_v<T>) {
+        return ordinal_of(value) ^ flip_;
+      } else if constexpr (kIsInteger<T>) {
+        return static_cast<int64_t>(value) ^ flip_;
+      } else {
+        RABBET_UNREACHABLE();
+      }
+    };
+    for_each_step(
+        rows, [&, in = flat.data<T>(), out = ordinals.as<int64_t>()](size_t i) { out[i] = ordinal(in[i]); });
   });
   return ordinals;
 }
@@ -94,23 +98,27 @@ void RangeIndex::sort_stretch(uint32_t* list, uint32_t begin, uint32_t end) {
   const auto* by_row = by_row_[0].as<int64_t>();
   const Buffer scratch = Buffer::of<hwy::uint128_t>(end - begin, &pool_);
   const std::span entries(scratch.as<hwy::uint128_t>(), end - begin);
-  for (size_t i = 0; i < entries.size(); ++i) {
+  for_each_step(entries.size(), [&](size_t i) {
     entries[i] = {.lo = list[begin + i], .hi = static_cast<uint64_t>(by_row[list[begin + i]]) ^ kSignBit};
-  }
-  hwy::VQSort(entries.data(), entries.size(), hwy::SortAscending());
-  for (size_t i = 0; i < entries.size(); ++i) {
+  });
+  sort_words(entries);
+  for_each_step(entries.size(), [&](size_t i) {
     list[begin + i] = entries[i].lo;
     sorted_.as<int64_t>()[begin + i] = static_cast<int64_t>(entries[i].hi ^ kSignBit);
-  }
+  });
 }
 
 void RangeIndex::build_tree(const uint32_t* list, size_t size) {
   leaves_ = std::bit_ceil(size + 1);
   tree_ = Buffer::of<int64_t>(2 * leaves_, &pool_);
   auto* tree = tree_.as<int64_t>();
-  for (size_t p = 0; p < size; ++p) tree[leaves_ + p] = by_row_[1].as<int64_t>()[list[p]];
-  std::fill(tree + leaves_ + size, tree + 2 * leaves_, INT64_MAX);  // Ends every search.
-  for (size_t node = leaves_ - 1; node > 0; --node) tree[node] = std::max(tree[2 * node], tree[2 * node + 1]);
+  for_each_step(size, [&](size_t p) { tree[leaves_ + p] = by_row_[1].as<int64_t>()[list[p]]; });
+  for_each_step(leaves_ - size,
+                [&](size_t i) { tree[leaves_ + size + i] = INT64_MAX; });  // Ends every search.
+  for_each_step(leaves_ - 1, [&](size_t i) {
+    const size_t node = leaves_ - 1 - i;
+    tree[node] = std::max(tree[2 * node], tree[2 * node + 1]);
+  });
 }
 
 uint32_t RangeIndex::next_at_least(uint32_t position, uint32_t end, int64_t floor) const {

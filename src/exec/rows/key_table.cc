@@ -4,6 +4,7 @@
 #include <array>
 #include <atomic>
 
+#include "base/long_loops.h"
 #include "observe/step_meter.h"
 #include "vector/prefetch.h"
 
@@ -175,7 +176,7 @@ void KeyTable::reserve_rows(size_t rows) {
   const size_t bytes = rows * layout_.row_bytes();
   if (bytes <= rows_.size()) return;
   Buffer larger = Buffer::allocate(std::max(bytes, 2 * rows_.size()), &pool_);
-  if (size_ > 0) std::memcpy(larger.as(), rows_.as(), size_ * layout_.row_bytes());
+  copy_long(larger.as(), rows_.as(), size_ * layout_.row_bytes());
   rows_ = std::move(larger);
 }
 
@@ -189,15 +190,17 @@ void KeyTable::reserve_slots(size_t rows) {
   // Packing the taken slots first spares the second loop a branch that would be a coin toss.
   auto* taken = old.as<uint64_t>();
   size_t taken_count = 0;
-  for (const uint64_t slot : std::span(taken, old.size() / sizeof(uint64_t))) {
+  for_each_step(old.size() / sizeof(uint64_t), [&](size_t i) {
+    const uint64_t slot = taken[i];
     taken[taken_count] = slot;
     taken_count += slot != 0;
-  }
-  for (const uint64_t slot : std::span(taken, taken_count)) {
+  });
+  for_each_step(taken_count, [=](size_t i) {
+    const uint64_t slot = taken[i];
     size_t position = slot_hash(slot) & (count - 1);
     while (slots[position] != 0) position = (position + 1) & (count - 1);
     slots[position] = slot;
-  }
+  });
 }
 
 void KeyTable::drop_slots() {

@@ -11,6 +11,7 @@
 
 #include "base/buffer.h"
 #include "base/error.h"
+#include "base/interrupt.h"
 
 namespace rabbet {
 namespace {
@@ -95,6 +96,7 @@ class Decoder : public TextStream {
     char* buffer = input_buffer_.as<char>();
     const size_t kept = unread_.size();
     std::memmove(buffer, unread_.data(), kept);
+    check_interrupt();
     const size_t added = input_->read({buffer + kept, kInputBytes - kept});
     unread_ = {buffer, kept + added};
     taken_ += added;

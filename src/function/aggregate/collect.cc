@@ -1,6 +1,7 @@
 // Collector, and the two aggregates that give back all they were given: list and string_agg.
 #include "function/aggregate/collect.h"
 
+#include "base/long_loops.h"
 #include "function/aggregate/pile.h"
 #include "function/aggregate/registry.h"
 #include "vector/reshape.h"
@@ -102,9 +103,8 @@ void Collector::combine(States targets, const Groups& groups, States sources, Ar
           position += pile.size();
         }
       }
-      for (Cell& cell : pile.append(part_of(sources, offset).at<Pile<Cell>>(i), arena)) {
-        cell = keep_cell(cell, arena);
-      }
+      const std::span<Cell> added = pile.append(part_of(sources, offset).at<Pile<Cell>>(i), arena);
+      for_each_step(added.size(), [&](size_t k) { added[k] = keep_cell(added[k], arena); });
     }
   });
 }

@@ -2,6 +2,7 @@
 #include <bit>
 #include <cmath>
 
+#include "base/long_loops.h"
 #include "function/aggregate/collect.h"
 #include "function/aggregate/registry.h"
 #include "vector/reshape.h"
@@ -84,8 +85,8 @@ class Tally {
   }
 
   void index_entries() {
-    std::fill_n(slots(), slot_count(), 0);
-    for (uint32_t i = 0; i < size_; ++i) find_slot(entries_[i].cell) = i + 1;
+    for_each_step(slot_count(), [all = slots()](size_t i) { all[i] = 0; });
+    for_each_step(size_, [&](size_t i) { find_slot(entries_[i].cell) = i + 1; });
   }
 
   [[gnu::noinline]] void grow(Arena& arena) {
@@ -96,7 +97,7 @@ class Tally {
     const std::span<Entry> old = entries();
     capacity_ = std::max(4U, 2 * capacity_);
     allocate(arena);
-    std::ranges::copy(old, entries_);
+    copy_long(entries_, old.data(), old.size_bytes());
     index_entries();
   }
 
@@ -190,7 +191,8 @@ class Counting final : public AggregateFunction {
   void combine(States targets, const Groups& groups, States sources, Arena& arena) const override {
     for (size_t i = 0; i < groups.rows; ++i) {
       auto& target = targets.at<State>(groups.ids[i]);
-      for (const auto& [cell, count] : sources.at<State>(i).entries()) target.add(cell, count, arena);
+      const auto entries = sources.at<State>(i).entries();
+      for_each_step(entries.size(), [&](size_t k) { target.add(entries[k].cell, entries[k].count, arena); });
     }
   }
 
@@ -203,8 +205,10 @@ class Counting final : public AggregateFunction {
     all.counts = Vector::allocate(TypeId::kUBigInt, Physical::kInt64, all.extents.total());
     Cell* cells = cells_of<Cell>(all.cells);
     auto* counts = all.counts.mutable_data<int64_t>();
+    InterruptPacer pacer;
     for (size_t group = 0; group < count; ++group) {
       for (const auto& entry : states.at<State>(group).entries()) {
+        pacer.add_steps();
         *cells++ = entry.cell;
         *counts++ = entry.count;
       }
@@ -249,9 +253,10 @@ Vector find_entropies(const Frequencies& all, const AggregateFunction::Signature
     double total = 0;
     for (const int64_t count : all.counts_of(group)) total += static_cast<double>(count);
     double entropy = 0;
-    for (const int64_t count : all.counts_of(group)) {
-      entropy += static_cast<double>(count) / total * std::log2(total / static_cast<double>(count));
-    }
+    for_each_step(all.extents.size(group), [&, counts = all.counts_of(group)](size_t i) {
+      const auto count = static_cast<double>(counts[i]);
+      entropy += count / total * std::log2(total / count);
+    });
     return std::optional(entropy);
   });
 }

@@ -1,9 +1,9 @@
 #pragma once
 
 #include <algorithm>
-#include <cstring>
 #include <span>
 
+#include "base/long_loops.h"
 #include "function/aggregate/states.h"
 
 namespace rabbet {
@@ -43,8 +43,10 @@ class Pile {
 
   void copy_to(T* out) const {
     size_t end = size();
+    InterruptPacer pacer;
     for (Chunk* chunk = last_; chunk != nullptr; end = chunk->before, chunk = chunk->previous) {
-      std::memcpy(out + chunk->before, chunk->items(), (end - chunk->before) * sizeof(T));
+      pacer.add_steps(end - chunk->before);
+      copy_long(out + chunk->before, chunk->items(), (end - chunk->before) * sizeof(T));
     }
   }
 

@@ -1,7 +1,5 @@
 #include "function/aggregate/quantile.h"
 
-#include <hwy/contrib/sort/vqsort.h>
-
 #include <cmath>
 #include <limits>
 
@@ -9,6 +7,7 @@
 #include "function/cast.h"
 #include "vector/reshape.h"
 #include "vector/row_order.h"
+#include "vector/sort_words.h"
 
 namespace rabbet {
 namespace {
@@ -174,10 +173,10 @@ Vector compute_between(Kind kind, const Requests& requests, Rows sizes, const Or
 void place_ranks(std::span<int64_t> words, size_t first, size_t last) {
   constexpr size_t kMinSelectedWords = 512;
   if (words.size() < kMinSelectedWords || last > first + 1) {
-    if (words.size() > 1) hwy::VQSort(words.data(), words.size(), hwy::SortAscending());
+    sort_words(words);
     return;
   }
-  hwy::VQSelect(words.data(), words.size(), first, hwy::SortAscending());
+  select_word(words, first);
   if (last > first) {
     std::swap(words[last], *std::min_element(words.begin() + static_cast<ptrdiff_t>(last), words.end()));
   }

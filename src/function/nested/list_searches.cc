@@ -2,8 +2,11 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "base/interrupt.h"
 #include "function/nested/functions.h"
 #include "function/nested/search.h"
+#include "vector/reshape.h"
+#include "vector/row_order.h"
 #include "vector/sort_key.h"
 
 namespace rabbet {
@@ -133,6 +136,7 @@ Vector count_distinct(Arguments arguments, const Type& result) {
 Selection sort_elements(const Lists& lists, SortOrder order) {
   const Vector values = comparable_form(lists.elements());
   const Selection sorted(values.size());
+  InterruptPacer pacer;
   dispatch_type(values.physical(), [&]<typename T>() {
     const T* data = values.data<T>();
     const auto before = [&](uint32_t a, uint32_t b) {
@@ -149,7 +153,15 @@ Selection sort_elements(const Lists& lists, SortOrder order) {
       for (uint32_t i = offset; i < offset + length; ++i) {
         *(nulls == 0 || valid[i] != 0 ? next_value : next_null)++ = i;
       }
-      std::sort(first_value, next_value, before);
+      if (length <= kStepsBetweenChecks) {
+        pacer.add_steps(length);
+        std::sort(first_value, next_value, before);
+        continue;
+      }
+      const Selection rows(next_value - first_value);
+      std::copy(first_value, next_value, rows.data());
+      const Vector keys = gather(values, rows);
+      std::ranges::copy(rows.pick(sort_rows({&keys, 1}, {&order, 1})), first_value);
     }
   });
   return sorted;

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <bit>
 
+#include "base/long_loops.h"
 #include "vector/hash.h"
 #include "vector/sort_key.h"
 
@@ -66,10 +67,11 @@ class Finder {
     }
     hashed_ = haystack;
     table_.assign(std::bit_ceil(size_t{2} * haystack.length), kNoElement);
-    for (uint32_t i = haystack.offset; i < haystack.offset + haystack.length; ++i) {
+    for_each_step(haystack.length, [&](uint32_t step) {
+      const uint32_t i = haystack.offset + step;
       uint32_t& slot = slot_for(hay_, hay_values_, i, hay_hashes_[i]);
       slot = std::min(slot, i);
-    }
+    });
   }
 
   const Vector& hay_;
@@ -136,12 +138,14 @@ Selection find_elements(const Lists& haystacks, const Lists& needles) {
   Selection found(sought.size());
   dispatch_type(width, [&]<typename T>() {
     Finder<T> finder(hay, sought);
+    InterruptPacer pacer;
     for (size_t row = 0; row < needles.size(); ++row) {
       const ListEntry haystack = haystacks[row];
       const ListEntry wanted = needles[row];
       const bool repeats = row > 0 && haystacks[row - 1].offset == haystack.offset;
       const bool hash = haystack.length > kMaxScanLength && (wanted.length > kMaxScanLength || repeats);
       for (uint32_t i = wanted.offset; i < wanted.offset + wanted.length; ++i) {
+        pacer.add_steps(hash ? 1 : haystack.length);
         found[i] = hash ? finder.look_up(haystack, i) : finder.scan(haystack, i);
       }
     }

@@ -1,6 +1,7 @@
 // range and generate_series as lists. A step that leads away from the end, or nowhere, gives an empty list.
 #include <algorithm>
 
+#include "base/long_loops.h"
 #include "function/nested/functions.h"
 #include "function/nested/lists.h"
 #include "function/temporal/timestamp.h"
@@ -17,12 +18,15 @@ Vector make_series(const Type& result, Arguments arguments, Fill fill) {
   const Buffer validity = common_validity(arguments);
   std::vector<int64_t> values;
   ListLayout layout;
+  InterruptPacer pacer;
   for (size_t row = 0; row < arguments[0].size(); ++row) {
+    const size_t before = values.size();
     if (!validity || validity.as<uint8_t>()[row] != 0) fill(row, values);
+    pacer.add_steps(values.size() - before);
     layout.end_list(values.size());
   }
   Vector elements = Vector::allocate(result.element(), values.size());
-  std::ranges::copy(values, elements.mutable_data<int64_t>());
+  copy_long(elements.mutable_data<int64_t>(), values.data(), values.size() * sizeof(int64_t));
   elements.measure_range();
   return with_validity(layout.finish(result, elements), validity);
 }
@@ -44,7 +48,10 @@ Vector integer_series(Arguments arguments, bool inclusive) {
     const int64_t step = steps.data<int64_t>()[row];
     const Int128 count = count_steps(start, stops.data<int64_t>()[row], step, inclusive);
     check_element_count(count + values.size());
-    for (int64_t i = 0; i < count; ++i) values.push_back(static_cast<int64_t>(start + Int128{i} * step));
+    const size_t size = values.size() + static_cast<size_t>(count);
+    if (size > values.capacity()) values.reserve(std::max(size, 2 * values.capacity()));
+    for_each_step(static_cast<size_t>(count),
+                  [&](size_t i) { values.push_back(static_cast<int64_t>(start + Int128{i} * step)); });
   });
 }
 
@@ -66,6 +73,7 @@ Vector time_series(Arguments arguments, bool inclusive, const TimeZone& zone) {
     const Int128 estimate = count_steps(time, stop, step.length_micros(), inclusive);
     check_element_count(estimate + values.size());
     while (estimate > 0 && (time == stop ? inclusive : (time < stop) == forwards)) {
+      if (values.size() % kStepsBetweenChecks == 0) check_interrupt();
       values.push_back(time);
       // A day that a zone skipped can leave the time where it was.
       if (const int64_t next = add_interval(time, step, zone); std::exchange(time, next) == next) break;

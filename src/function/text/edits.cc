@@ -6,6 +6,7 @@
 #include <span>
 #include <vector>
 
+#include "base/long_loops.h"
 #include "function/builtins.h"
 #include "function/text/limits.h"
 #include "function/text/needle.h"
@@ -74,8 +75,11 @@ char* allocate_asked(Int128 bytes, Arena& arena) {
 }
 
 char* write(Text text, size_t times, char* out) {
-  for (size_t i = 0; i < times; ++i) out += text.copy(out, text.size());
-  return out;
+  const size_t bytes = times * text.size();
+  // What has been written doubles.
+  for (size_t done = text.copy(out, bytes); done < bytes; done *= 2)
+    copy_long(out + done, out, std::min(done, bytes - done));
+  return out + bytes;
 }
 
 StringView repeat(Text text, int64_t times, Arena& arena) {

@@ -3,6 +3,7 @@
 #include <re2/re2.h>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 
 namespace rabbet {
 
@@ -35,6 +36,7 @@ bool Regex::match(std::string_view text, size_t from, bool whole, std::span<std:
 
 bool Regex::match_by_automaton(std::string_view text, size_t from, bool whole,
                                std::span<std::string_view> groups) const {
+  check_interrupt();
   return automaton_->Match(text, from, text.size(), whole ? RE2::ANCHOR_BOTH : RE2::UNANCHORED, groups.data(),
                            static_cast<int>(groups.size()));
 }

@@ -5,6 +5,7 @@
 #include <numeric>
 #include <vector>
 
+#include "base/interrupt.h"
 #include "function/builtins.h"
 #include "function/text/utf8.h"
 
@@ -63,7 +64,9 @@ int64_t levenshtein(Text first, Text second) {
   const auto [a, b] = Pair(first, second);
   std::vector<uint32_t> distances(b.size() + 1);
   std::iota(distances.begin(), distances.end(), 0);
+  InterruptPacer pacer;
   for (const char32_t character : a) {
+    pacer.add_steps(b.size());
     uint32_t diagonal = distances[0]++;
     for (size_t j = 0; j < b.size(); ++j) {
       const uint32_t best =
@@ -77,13 +80,16 @@ int64_t levenshtein(Text first, Text second) {
 // Lowrance and Wagner's method, in which characters that have been swapped can be edited further.
 int64_t damerau_levenshtein(Text first, Text second) {
   const auto [a, b] = Pair(first, second);
-  std::vector<uint32_t> table((a.size() + 1) * (b.size() + 1));
+  const Buffer cells = Buffer::of<uint32_t>((a.size() + 1) * (b.size() + 1));
+  const std::span table(cells.as<uint32_t>(), cells.size() / sizeof(uint32_t));
   const auto distance = [&, width = b.size() + 1](size_t i, size_t j) -> uint32_t& {
     return table[i * width + j];
   };
   std::iota(table.begin(), table.begin() + static_cast<ptrdiff_t>(b.size()) + 1, 0);
   std::vector<uint32_t> last_match_row(b.size() + 1);
+  InterruptPacer pacer;
   for (uint32_t i = 1; i <= a.size(); ++i) {
+    pacer.add_steps(b.size());
     distance(i, 0) = i;
     uint32_t last_match_column = 0;
     for (uint32_t j = 1; j <= b.size(); ++j) {
@@ -171,7 +177,9 @@ double jaro(Text first, Text second) {
   const size_t reach = jaro_reach(a.size(), b.size());
   std::vector<uint8_t> is_taken(b.size());
   std::u32string matched;
+  InterruptPacer pacer;
   for (size_t i = 0; i < a.size(); ++i) {
+    pacer.add_steps(reach);
     for (size_t j = i - std::min(i, reach); j < std::min(b.size(), i + reach + 1); ++j) {
       if (is_taken[j] != 0 || a[i] != b[j]) continue;
       is_taken[j] = 1;

@@ -1,5 +1,6 @@
 #include "io/write/descriptor.h"
 
+#include <poll.h>
 #include <sys/uio.h>
 #include <unistd.h>
 
@@ -10,6 +11,7 @@
 #include <vector>
 
 #include "base/error.h"
+#include "base/interrupt.h"
 
 namespace rabbet {
 
@@ -31,9 +33,16 @@ void Descriptor::write(std::span<const std::string_view> pieces, const std::stri
     if (!piece.empty()) all.push_back({const_cast<char*>(piece.data()), piece.size()});
   }
   for (std::span left(all); !left.empty();) {
+    check_interrupt();
     const ssize_t result =
         writev(number_, left.data(), static_cast<int>(std::min<size_t>(left.size(), IOV_MAX)));
     if (result < 0 && errno == EINTR) continue;
+    if (result < 0 && errno == EAGAIN) {  // A pipe whose reader lags.
+      constexpr int kPollMillis = 10;
+      pollfd waiting = {.fd = number_, .events = POLLOUT};
+      poll(&waiting, 1, kPollMillis);
+      continue;
+    }
     check_written(result, path);
     auto written = static_cast<size_t>(result);
     for (; !left.empty() && written >= left[0].iov_len; left = left.subspan(1)) written -= left[0].iov_len;

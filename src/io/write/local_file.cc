@@ -1,6 +1,7 @@
 // A file is written without a name, so that nothing is left of it if the process dies, and is then renamed
 // over its target.
 #include <fcntl.h>
+#include <poll.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -8,6 +9,7 @@
 #include <cstdio>
 #include <optional>
 
+#include "base/interrupt.h"
 #include "io/byte_sink.h"
 #include "io/write/staging.h"
 
@@ -96,6 +98,18 @@ std::optional<int> standard_stream(const std::string& path) {
   return path == "/dev/stderr" ? std::optional(STDERR_FILENO) : std::nullopt;
 }
 
+// Waits for a named pipe to have a reader. Neither that nor a write blocks, so both can be interrupted.
+int open_stream(const std::string& path) {
+  constexpr int kPauseMillis = 10;
+  std::error_code missing;
+  const bool is_pipe = std::filesystem::is_fifo(path, missing);
+  for (;; poll(nullptr, 0, kPauseMillis)) {
+    check_interrupt();
+    const int number = open(path.c_str(), O_WRONLY | O_CLOEXEC | O_NONBLOCK);
+    if (number >= 0 || errno != ENXIO || !is_pipe) return number;
+  }
+}
+
 }  // namespace
 
 bool is_local_stream(const std::string& path) {
@@ -107,8 +121,7 @@ std::unique_ptr<Output> create_local_file(const std::string& path) {
   check_path(path);
   if (is_local_stream(path)) {
     const std::optional<int> standard = standard_stream(path);
-    Descriptor stream(standard ? fcntl(*standard, F_DUPFD_CLOEXEC, 0)
-                               : open(path.c_str(), O_WRONLY | O_CLOEXEC));
+    Descriptor stream(standard ? fcntl(*standard, F_DUPFD_CLOEXEC, 0) : open_stream(path));
     check_written(stream.number(), path);
     return std::make_unique<SingleFile>(path, std::move(stream));
   }

@@ -1,5 +1,6 @@
 #include "plan/bind/context.h"
 
+#include "base/interrupt.h"
 #include "sql/parser.h"
 
 namespace rabbet::bind {
@@ -12,6 +13,7 @@ constexpr size_t kMaxExpansions = 100'000;
 }  // namespace
 
 DepthGuard::DepthGuard(const Context& context) : statement_(*context.statement) {
+  check_interrupt();
   if (statement_.depth >= kMaxDepth) {
     fail("the query is nested too deeply once its views, macros, CTEs and aliases are written out",
          "Check for a view or macro that refers to itself.");

@@ -3,6 +3,7 @@
 #include <unordered_set>
 
 #include "expr/build.h"
+#include "expr/evaluator.h"
 #include "expr/inspect.h"
 #include "plan/bind/block.h"
 #include "plan/bind/column_reference.h"
@@ -79,6 +80,7 @@ ExprPtr list_of_values(std::span<const Entry> entries, size_t position, const Co
     const Type type = common_type(values);
     for (ExprPtr& value : values) value = make_cast(value, type, context.functions());
   } catch (const Error& error) {
+    if (!is_row_error(error)) throw;
     fail("the columns of an UNPIVOT need a common type: " + error.message(),
          "Cast them, as in COLUMNS(*)::VARCHAR.");
   }
