@@ -33,7 +33,6 @@ dependencies:
   - libutf8proc
   - rhash
   - lz4-c
-  - mimalloc
   - nanobind
   - nlohmann_json
   - pugixml

@@ -16,12 +16,11 @@ target_link_libraries(rabbet_dependencies INTERFACE
 
 # Sanitizers need to see every allocation, so they get the system's allocator.
 if(NOT RABBET_SANITIZERS)
-  set(allocator mimalloc)
   target_compile_definitions(rabbet_dependencies INTERFACE RABBET_MIMALLOC)
 endif()
 
 link_shared_libraries(rabbet_dependencies
-  AT_START ${allocator} hwy simdjson simdutf
+  AT_START hwy simdjson simdutf
   ON_FIRST_USE
     fmt hwy_contrib re2 utf8proc
     brotlidec deflate lz4 zstd

@@ -1,13 +1,9 @@
 #include "base/buffer.h"
 
-#ifdef RABBET_MIMALLOC
-#include <mimalloc.h>
-#endif
-
 #include <array>
-#include <cstdlib>
 #include <cstring>
 
+#include "base/blocks.h"
 #include "base/error.h"
 #include "base/interrupt.h"
 #include "base/keep_alive.h"
@@ -16,18 +12,10 @@
 namespace rabbet {
 namespace {
 
-#ifdef RABBET_MIMALLOC
-void* allocate_block(size_t bytes) { return mi_malloc(bytes); }
-void free_block(void* block) { mi_free(block); }
-#else
-void* allocate_block(size_t bytes) { return std::malloc(bytes); }
-void free_block(void* block) { std::free(block); }
-#endif
-
 struct FreeBlock {
   size_t bytes;
 
-  void operator()(std::byte* block) const { free_block(block); }
+  void operator()(std::byte* block) const { free_block(block, bytes + Buffer::kPadding); }
 };
 
 struct FreeChargedBlock {
@@ -35,7 +23,7 @@ struct FreeChargedBlock {
   std::shared_ptr<MemoryPool> pool;
 
   void operator()(std::byte* block) const {
-    free_block(block);
+    free_block(block, bytes + Buffer::kPadding);
     pool->release(bytes);
   }
 };
@@ -47,7 +35,7 @@ using KeepBoth = std::array<KeepAlive, 2>;
 Buffer Buffer::allocate(size_t bytes, MemoryPool* pool) {
   check_interrupt();
   if (pool != nullptr) pool->reserve(bytes);
-  auto* block = static_cast<std::byte*>(allocate_block(bytes + kPadding));
+  std::byte* block = allocate_block(bytes + kPadding);
   if (block == nullptr) {
     if (pool != nullptr) pool->release(bytes);
     throw Error(ErrorKind::kOutOfMemory, "the system cannot provide " + describe_bytes(bytes));

@@ -1,5 +1,6 @@
 #include "exec/execution.h"
 
+#include "base/blocks.h"
 #include "base/interrupt.h"
 #include "catalog/scan_feedback.h"
 #include "exec/columns.h"
@@ -59,7 +60,14 @@ Execution::Execution(std::shared_ptr<const PhysicalPlan> plan, ExecutionOptions 
   state.job->start();
 }
 
-Execution::~Execution() { stop(); }
+Execution::~Execution() {
+  // The next query would have to touch new pages, so some stay.
+  constexpr size_t kMaxSpareBytes = size_t{256} << 20;
+  const size_t spare_bytes = std::min(state_->pool->limit_bytes() / 8, kMaxSpareBytes);
+  stop();
+  state_.reset();
+  trim_blocks(spare_bytes);
+}
 
 void Execution::stop() {
   State& state = *state_;

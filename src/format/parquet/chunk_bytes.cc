@@ -1,7 +1,6 @@
 #include "format/parquet/chunk_bytes.h"
 
 #include <algorithm>
-#include <bit>
 #include <cstring>
 
 namespace rabbet::parquet {
@@ -23,14 +22,6 @@ std::vector<ByteRange> unite(std::vector<ByteRange> ranges) {
 }
 
 }  // namespace
-
-Buffer allocate_page(size_t bytes, MemoryPool* pool) {
-  constexpr size_t kLeastRounded = size_t{8} << 10;
-  constexpr size_t kMostRounded = size_t{1} << 20;
-  const size_t padded = bytes + Buffer::kPadding;
-  if (padded <= kLeastRounded || padded > kMostRounded) return Buffer::allocate(bytes, pool);
-  return Buffer::allocate(std::bit_ceil(padded) - Buffer::kPadding, pool).slice(0, bytes);
-}
 
 Buffer ChunkBytes::peek(ByteRange range) const {
   const auto found = blocks_.upper_bound(range.offset);
@@ -88,7 +79,7 @@ Buffer ChunkBytes::read(ByteRange range, uint64_t ahead_end, const Buffer& known
   if (Buffer held = peek(range); held && held.size() == range.size) return held;
 
   const uint64_t end = is_remote_ ? range.end() : std::max(range.end(), ahead_end);
-  const Buffer block = allocate_page(end - range.offset, pool_);
+  const Buffer block = Buffer::allocate(end - range.offset, pool_);
   if (known) std::memcpy(block.as(), known.as(), known.size());
   for_each_part(between(range.offset + known.size(), end), [&](ByteRange part, const Buffer& held) {
     std::byte* into = block.as() + (part.offset - range.offset);

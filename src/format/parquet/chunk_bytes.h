@@ -8,10 +8,6 @@
 
 namespace rabbet::parquet {
 
-// Room for a page. Pages come in every size and are soon freed, while the allocator keeps fresh memory apart
-// for each size that it meets. Rounding lets one page take the place of the last.
-Buffer allocate_page(size_t bytes, MemoryPool* pool);
-
 // Holds what has been read of one part of a file, so that no byte is read twice. Of a local file that is the
 // last read, which may have run ahead. Of a remote one it is the ranges that were wanted, which arrive
 // together. Use from one thread at a time.

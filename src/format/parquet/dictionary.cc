@@ -27,7 +27,7 @@ void Dictionary::load(Decompressor& decompressor, size_t end_row) {
   pages_.load(page_, decompressor, wanted_bytes_);
 }
 
-const PlainValues& Dictionary::values(size_t entries_needed) {
+PlainValues& Dictionary::values(size_t entries_needed) {
   if (!values_) {
     if (page_.header.encoding != PageEncoding::kPlain &&
         page_.header.encoding != PageEncoding::kPlainDictionary) {

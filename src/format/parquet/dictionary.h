@@ -42,7 +42,7 @@ class Dictionary {
   [[nodiscard]] bool is_partial() const {
     return wanted_bytes_ < page_.header.uncompressed_bytes && page_.body.size() == wanted_bytes_;
   }
-  const PlainValues& values(size_t entries_needed);
+  PlainValues& values(size_t entries_needed);
   DictionaryPtr make_vector(bool with_null);
 
   PageStream& pages_;

@@ -255,7 +255,7 @@ class FlatReader final : public ColumnReader {
     }
   }
 
-  [[nodiscard]] Vector read_plain(const DataPage& page, RowSet rows) const {
+  [[nodiscard]] Vector read_plain(DataPage& page, RowSet rows) const {
     if (page.values.size() == 0) return Vector::nulls(stream_.leaf().type, rows.size());
     if (!page.validity.has_nulls() && rows.is_range()) {
       return page.values.take(rows.front() - page.first_row, rows.size());

@@ -243,7 +243,7 @@ void PageStream::load(Page& page, Decompressor& decompressor, size_t wanted_byte
 
 Buffer PageStream::allocate_output(size_t bytes) const {
   if (source_.bytes_decompressed != nullptr) *source_.bytes_decompressed += bytes;
-  return allocate_page(bytes, pool());
+  return Buffer::allocate(bytes, pool());
 }
 
 Buffer PageStream::decompress(const Page& page, Buffer input, size_t size, Decompressor& decompressor,

@@ -6,6 +6,7 @@
 #include <cstring>
 
 #include "format/parquet/conversion.h"
+#include "format/parquet/kernels.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
 
@@ -18,52 +19,64 @@ void check_utf8(const char* text, size_t size) {
   if (!simdutf::validate_utf8(text, size)) fail_corrupt("it holds text that is not valid UTF-8");
 }
 
+[[noreturn]] void fail_short() { fail_corrupt("a page's values end early"); }
+
 }  // namespace
 
 PlainValues::PlainValues(const Leaf& leaf, Buffer page, size_t count, MemoryPool* pool, Extent extent)
     : leaf_(&leaf), page_(std::move(page)) {
-  if (leaf.value_bytes == 0) {
-    find_strings(std::min(count, page_.size() / kLengthBytes), pool);
-  } else {
-    size_ = std::min(count, page_.size() / leaf.value_bytes);
+  size_ = std::min(count, page_.size() / (leaf.value_bytes == 0 ? kLengthBytes : leaf.value_bytes));
+  if (size_ < count && extent == Extent::kWhole) fail_short();
+  if (leaf.value_bytes > 0) {
     for (size_t i = 0; leaf.type.is_text() && i < size_; ++i) {
       check_utf8(page_.as<char>() + i * leaf.value_bytes, leaf.value_bytes);
     }
+    return;
   }
-  if (size_ < count && extent == Extent::kWhole) fail_corrupt("a page's values end early");
+  starts_ = Buffer::of<uint32_t>(size_ + 1, pool);
+  *starts_.as<uint32_t>() = 0;
+  if (extent == Extent::kPrefix && !find_strings(size_)) size_ = found_;
+}
+
+// False if the page ends before string `end`.
+bool PlainValues::find_strings(size_t end) {
+  constexpr size_t kPrefetchBytes = 2048;
+  auto* const starts = starts_.as<uint32_t>();
+  char* const bytes = page_.as<char>();
+  const size_t page_bytes = page_.size();
+  size_t found = found_;
+  for (size_t offset = starts[found]; found < end;) {
+    // Each length is found through the one before, so a cache miss would stall them all.
+    __builtin_prefetch(bytes + offset + kPrefetchBytes);
+    __builtin_prefetch(bytes + offset + kPrefetchBytes + 64);
+    __builtin_prefetch(bytes + offset + kPrefetchBytes + 128);
+    const size_t next = offset + kLengthBytes + load<uint32_t>(bytes + offset);
+    if (next > page_bytes) [[unlikely]] {
+      break;
+    }
+    store<uint32_t>(bytes + offset, 0);
+    starts[++found] = static_cast<uint32_t>(offset = next);
+  }
+  found_ = found;
+  return found >= end;
+}
+
+void PlainValues::require_strings(size_t end) {
+  if (!find_strings(end)) fail_short();
 }
 
 // With the lengths set to zero, the page is valid UTF-8 exactly if each string is, so it is checked in long
 // pieces. They are short enough to be still in the cache.
-void PlainValues::find_strings(size_t count, MemoryPool* pool) {
+void PlainValues::check_strings(size_t end) {
   constexpr size_t kStringsPerCheck = 256;
-  constexpr size_t kPrefetchBytes = 2048;
-  starts_ = Buffer::of<uint32_t>(count + 1, pool);
-  auto* starts = starts_.as<uint32_t>();
-  char* const bytes = page_.as<char>();
-  const size_t page_bytes = page_.size();
-  size_t offset = 0;
-  size_t found = 0;
-  while (found < count) {
-    const size_t first_offset = offset;
-    for (const size_t stop = std::min(count, found + kStringsPerCheck); found < stop; ++found) {
-      // Each length is found through the one before, so a cache miss would stall them all.
-      __builtin_prefetch(bytes + offset + kPrefetchBytes);
-      __builtin_prefetch(bytes + offset + kPrefetchBytes + 64);
-      __builtin_prefetch(bytes + offset + kPrefetchBytes + 128);
-      const size_t next = offset + kLengthBytes + load<uint32_t>(bytes + offset);
-      if (next > page_bytes) [[unlikely]] {
-        count = found;
-        break;
-      }
-      store<uint32_t>(bytes + offset, 0);
-      starts[found] = static_cast<uint32_t>(offset);
-      offset = next;
-    }
-    if (leaf_->type.is_text()) check_utf8(bytes + first_offset, offset - first_offset);
+  if (!leaf_->type.is_text()) return require_strings(end);
+  const auto* starts = starts_.as<uint32_t>();
+  while (checked_ < end) {
+    const size_t stop = std::min(end, checked_ + kStringsPerCheck);
+    require_strings(stop);
+    check_utf8(page_.as<char>() + starts[checked_], starts[stop] - starts[checked_]);
+    checked_ = stop;
   }
-  starts[found] = static_cast<uint32_t>(offset);
-  size_ = found;
 }
 
 template <typename PositionAt>
@@ -87,12 +100,26 @@ Vector PlainValues::take_strings(size_t count, MemoryPool* pool, const PositionA
   return is_string ? strings : convert_decimals(*leaf_, strings, pool);
 }
 
-Vector PlainValues::take(size_t first, size_t count, MemoryPool* pool) const {
+Vector PlainValues::take(size_t first, size_t count, MemoryPool* pool) {
+  if (starts_) check_strings(first + count);
   if (holds_strings()) return take_strings(count, pool, [first](size_t i) { return first + i; });
   return convert_fixed(*leaf_, page_.as() + first * leaf_->value_bytes, count, pool);
 }
 
-Vector PlainValues::take(Rows positions) const {
+Vector PlainValues::take(Rows positions) {
+  if (starts_ && !positions.empty() && checked_ < size_) {
+    constexpr size_t kSparseRatio = 16;
+    const size_t end = size_t{highest_code(positions.data(), positions.size())} + 1;
+    if (leaf_->type.is_text() && checked_ + positions.size() * kSparseRatio < end) {
+      require_strings(end);
+      for (const uint32_t position : positions) {
+        const uint32_t* start = starts_.as<uint32_t>() + position;
+        check_utf8(page_.as<char>() + start[0], start[1] - start[0]);
+      }
+    } else {
+      check_strings(end);
+    }
+  }
   if (holds_strings()) {
     // A few strings are copied, so that they do not keep their page from being reused.
     constexpr size_t kMaxCopied = 64;
