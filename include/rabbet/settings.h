@@ -41,6 +41,7 @@ struct Settings {
   size_t batch_rows = 4096;
   bool optimizer = true;
   Choice late_materialization = Choice::kAuto;
+  bool force_spilling = false;  // Every operator that can spill does, however small its input.
   std::optional<AnalyzeColumns> analyze_columns;  // If not set, the statistics store says.
 
   // With a report or `profile` on, statements are measured and their results have a snapshot.

@@ -116,6 +116,17 @@ size_t footer_memory(const parquet::File& footer, const ByteSource& source) {
          footer.schema().leaves.size() * (sizeof(parquet::Leaf) + sizeof(parquet::SchemaNode));
 }
 
+// It is charged for as long as a table or the cache holds it.
+ParquetFileSet::Footer read_charged_footer(const ByteSource& source, MemoryPool& pool) {
+  struct Charged {
+    parquet::File footer;
+    Reservation memory;
+  };
+  const auto charged = std::make_shared<Charged>(parquet::File(source), Reservation(pool));
+  charged->memory.grow(footer_memory(charged->footer, source));
+  return {charged, &charged->footer};
+}
+
 }  // namespace
 
 // Its length is stored after it, so this has to guess.
@@ -135,7 +146,7 @@ FileTablePtr open_parquet_table(FileSet files, std::span<const TableArgument> op
   const auto read_footer = [&](size_t file, const ByteSourcePtr& source) {
     footers[file] = cache.find<parquet::File>(key_of(file), source->version());
     if (!footers[file]) {
-      footers[file] = std::make_shared<parquet::File>(*source);
+      footers[file] = read_charged_footer(*source, *context.pool);
       cache.put(key_of(file), source->version(), footers[file], footer_memory(*footers[file], *source));
     }
     bytes += footer_memory(*footers[file], *source);

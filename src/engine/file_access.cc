@@ -29,6 +29,7 @@ std::shared_ptr<const FileTables> FileAccess::for_statement(FileContext context,
                                                             const ConfinementPtr& confinement) const {
   context.cache = std::make_shared<FileCache>();
   context.lasting_cache = state_->cache;
+  state_->cache->fit_limit(context.pool->limit_bytes());
   FileSystemPtr remote = make_remote_file_system({.client = state_->client,
                                                   .s3_access = state_->s3_access,
                                                   .pool = context.pool,

@@ -6,6 +6,7 @@
 #include "engine/file_access.h"
 #include "engine/schema_store.h"
 #include "exec/scheduler.h"
+#include "exec/spill/contender.h"
 #include "rabbet/database.h"
 
 namespace rabbet {
@@ -27,6 +28,7 @@ class Instance {
   [[nodiscard]] std::shared_ptr<ThreadPool> thread_pool() const;
   [[nodiscard]] MemoryPool& pool() const { return *pool_; }
   [[nodiscard]] MemoryPool& table_pool() const { return *table_pool_; }
+  [[nodiscard]] const Contender::Count& contenders() const { return contenders_; }
   [[nodiscard]] const FileAccess& files() const { return files_; }
   [[nodiscard]] SchemaStore& schema() { return schema_; }
   [[nodiscard]] const StatisticsStore& statistics() const { return *statistics_; }
@@ -38,6 +40,7 @@ class Instance {
   const Settings initial_settings_;
   const std::shared_ptr<MemoryPool> pool_;
   const std::shared_ptr<MemoryPool> table_pool_;
+  const Contender::Count contenders_ = std::make_shared<std::atomic<size_t>>();
   const FileAccess files_;
   SchemaStore schema_;
   const std::shared_ptr<const StatisticsStore> statistics_;

@@ -108,6 +108,8 @@ constexpr Definition kDefinitions[] = {
        if (settings.late_materialization == Settings::Choice::kAuto) return "auto";
        return settings.late_materialization == Settings::Choice::kOn ? "on" : "off";
      }},
+    {"force_spilling", [](Settings& settings, const Input& input) { settings.force_spilling = input.flag(); },
+     [](const Settings& settings) -> std::string { return settings.force_spilling ? "on" : "off"; }},
     {"analyze_columns",
      [](Settings& settings, const Input& input) {
        if (!input.is("predicate") && !input.is("all")) input.refuse("predicate or all");

@@ -22,12 +22,14 @@ LateMaterialization late_materialization(const Settings& settings) {
                                                                 : LateMaterialization::kOff;
 }
 
-ExecutionOptions execution_options(const Settings& settings) {
+ExecutionOptions execution_options(const Settings& settings, const Instance& instance) {
   return {.tasks = settings.threads,
           .batch_rows = settings.batch_rows,
           .partitions = settings.partitions,
           .late_materialization = late_materialization(settings),
-          .temp_directory = settings.temp_directory};
+          .temp_directory = settings.temp_directory,
+          .force_spilling = settings.force_spilling,
+          .contender = std::make_shared<Contender>(instance.contenders())};
 }
 
 FunctionContext function_context(const Settings& settings) {
@@ -59,8 +61,8 @@ RunningQuery::RunningQuery(std::shared_ptr<Session> session, const Settings& set
       scheduler_(settings.single_scheduler ? make_single_scheduler()
                                            : make_threaded_scheduler(session_->instance().thread_pool())),
       tasks_(settings.threads),
-      execution_(std::move(plan), execution_options(settings), scheduler_, session_->instance().pool(),
-                 meter) {}
+      execution_(std::move(plan), execution_options(settings, session_->instance()), scheduler_,
+                 session_->instance().pool(), meter) {}
 
 bool RunningQuery::read_ahead(size_t max_bytes) {
   constexpr size_t kBytesPerVector = 256;

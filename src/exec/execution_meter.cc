@@ -9,6 +9,7 @@ ExecutionMeter::ExecutionMeter(std::shared_ptr<const PhysicalPlan> plan, bool wa
       wants_verdicts_(wants_verdicts),
       outlines_(*plan_),
       pools_(plan_->stages.size()),
+      spilled_bytes_(plan_->stages.size()),
       sinks_(plan_->stages.size()) {
   add_crews(plan_->main);
   for (const auto& [recursion, round] : plan_->rounds) add_crews(round);
@@ -76,7 +77,10 @@ void ExecutionMeter::note_retained(const std::function<bool(StageId)>& has_opera
 Snapshot ExecutionMeter::take_snapshot(WallClock::time_point start) {
   std::vector<Totals::Stage> stages = outlines_.describe();
   for (StageId id = 0; id < pools_.size(); ++id) {
-    if (pools_[id]) stages[outlines_.id_of(id)].charged_bytes = pools_[id]->peak_bytes();
+    if (!pools_[id]) continue;
+    Totals::Stage& stage = stages[outlines_.id_of(id)];
+    stage.charged_bytes = pools_[id]->peak_bytes();
+    stage.spilled_bytes = spilled_bytes_[id];
   }
   Totals totals(std::move(stages), start);
   for (size_t pipeline = 0; pipeline < pipelines_.size(); ++pipeline) {

@@ -1,5 +1,6 @@
 #pragma once
 
+#include <atomic>
 #include <deque>
 #include <functional>
 #include <memory>
@@ -24,6 +25,7 @@ class ExecutionMeter {
   // each round of a recursion.
   void begin(std::shared_ptr<MemoryPool> query_pool);
   std::shared_ptr<MemoryPool> pool(StageId stage);
+  std::atomic<uint64_t>& spilled_bytes(StageId stage) { return spilled_bytes_[stage]; }
   TaskMeter& task(const Pipeline& pipeline, size_t index);
   // For what a source does as it starts, which is the first task's work.
   StepMeter& starter(StageId source);
@@ -58,7 +60,8 @@ class ExecutionMeter {
   StageOutlines outlines_;
   WallClock::time_point began_;
   std::shared_ptr<MemoryPool> query_pool_;
-  std::vector<std::shared_ptr<MemoryPool>> pools_;  // By stage.
+  std::vector<std::shared_ptr<MemoryPool>> pools_;    // By stage.
+  std::vector<std::atomic<uint64_t>> spilled_bytes_;  // By stage.
   std::deque<Crew> pipelines_;
   std::unordered_map<StageId, Crew*> by_source_;  // No stage is the source of two pipelines.
   std::vector<Crew> sinks_;                       // By stage.

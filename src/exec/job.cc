@@ -38,9 +38,11 @@ Job::StageState& Job::use_stage(StageId id) {
   StageState& state = stages_[id];
   if (state.users++ == 0 && id != fragment_.result) {
     const Stage& stage = environment_.plan.stages[id];
-    auto pool = environment_.meter != nullptr ? environment_.meter->pool(id)
-                                              : environment_.pool.make_child(operator_name(stage));
-    state.op = make_operator({stage, environment_.options, std::move(pool), *run_});
+    ExecutionMeter* meter = environment_.meter;
+    auto pool = meter != nullptr ? meter->pool(id) : environment_.pool.make_child(operator_name(stage));
+    Spiller& spiller = state.spiller.emplace(environment_.options, pool,
+                                             meter != nullptr ? &meter->spilled_bytes(id) : nullptr);
+    state.op = make_operator({stage, environment_.options, std::move(pool), spiller, *run_});
   }
   return state;
 }

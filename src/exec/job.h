@@ -17,6 +17,7 @@
 
 #include "exec/operator.h"
 #include "exec/run.h"
+#include "exec/spill/spiller.h"
 #include "exec/task.h"
 
 namespace rabbet {
@@ -47,6 +48,7 @@ class Job : public std::enable_shared_from_this<Job> {
 
  private:
   struct StageState {
+    std::optional<Spiller> spiller;
     OperatorPtr op;
     size_t users = 0;  // Pipelines that have not ended, and one more for a sink that is not complete.
     // For a sink.

@@ -14,12 +14,14 @@
 namespace rabbet {
 
 class Run;
+class Spiller;
 
 // All that it refers to outlives the operator, which outlives its steps.
 struct OperatorContext {
   const Stage& stage;
   const ExecutionOptions& options;
   std::shared_ptr<MemoryPool> pool;  // The stage's own.
+  Spiller& spiller;                  // So is this.
   Run& run;
 };
 
@@ -63,7 +65,8 @@ class Sink : public virtual Operator {
   virtual std::optional<Work> next_work() { return std::nullopt; }
   // If this is not null and fires, the pipelines that wait for the sink start before it is complete.
   [[nodiscard]] virtual EventPtr early_release() const { return nullptr; }
-  // In a measured run, called after that: for what the sink has built that is no one step's.
+  // In a measured run, called once `next_work` has no more: for what the sink has built that is no one
+  // step's.
   virtual void report(StepMeter& /*meter*/) const {}
 };
 

@@ -58,7 +58,6 @@ struct StepMeter {
   Holdings held;
   std::optional<HashMeter> hash;
   std::optional<ExchangeFigures> exchange;
-  uint64_t spilled_bytes = 0;
   std::optional<IoFigures> io;
   // If `wants_verdicts`, the task that starts a scan lists one for each row group of the table.
   bool wants_verdicts = false;

@@ -55,16 +55,19 @@ bool has_worked(const TaskSnapshot& task) {
   return task.rows_in.value_or(0) > 0 || task.rows_out > 0 || (task.io && task.io->bytes_read() > 0);
 }
 
-// Pages being decoded, sort keys and the like are charged to the stage's pool, which cannot tell tasks apart.
-// A task that found no work has none of them.
-void share_other_memory(std::vector<TaskSnapshot>& tasks, uint64_t charged_bytes) {
+// Pages being decoded, sort keys and the like are charged to the stage's pool, which cannot tell tasks apart;
+// nor can its spiller. A task that found no work has no share in either.
+void share_stage_figures(std::vector<TaskSnapshot>& tasks, uint64_t charged_bytes, uint64_t spilled_bytes) {
   const bool any_has_worked = std::ranges::any_of(tasks, has_worked);
   std::vector<TaskSnapshot*> sharers;
   for (TaskSnapshot& task : tasks) {
     charged_bytes -= std::min(charged_bytes, task.peak_bytes);
     if (has_worked(task) || !any_has_worked) sharers.push_back(&task);
   }
-  for (size_t i = 0; i < sharers.size(); ++i) sharers[i]->peak_bytes += (charged_bytes + i) / sharers.size();
+  for (size_t i = 0; i < sharers.size(); ++i) {
+    sharers[i]->peak_bytes += (charged_bytes + i) / sharers.size();
+    sharers[i]->spilled_bytes = (spilled_bytes + i) / sharers.size();
+  }
 }
 
 // Where a second phase has merged the tables of the first, a group that several tasks met is still one group.
@@ -99,11 +102,8 @@ Totals::Totals(std::vector<Stage> stages, WallClock::time_point start)
 Figures Totals::read_station(TaskMeter& meter, size_t station, std::span<const uint64_t> retained) {
   StepMeter& step = meter.at(station);
   StageSnapshot& stage = stages_[meter.stations()[station].stage].outline;
-  Figures figures = {.rows_out = step.rows_out,
-                     .bytes_out = step.bytes_out,
-                     .spilled_bytes = step.spilled_bytes,
-                     .exchange = step.exchange,
-                     .io = step.io};
+  Figures figures = {
+      .rows_out = step.rows_out, .bytes_out = step.bytes_out, .exchange = step.exchange, .io = step.io};
   if (stage.rows_in) figures.rows_in = step.rows_in;
   if (stage.materialized_bytes) figures.materialized_bytes = step.materialized_bytes;
   if (meter.has_cpu_time()) figures.cpu_seconds = step.cpu_seconds;
@@ -179,7 +179,7 @@ Snapshot Totals::finish() && {
   Snapshot snapshot;
   for (Stage& each : stages_) {
     StageSnapshot& stage = snapshot.stages.emplace_back(std::move(each.outline));
-    share_other_memory(stage.tasks, each.charged_bytes);
+    share_stage_figures(stage.tasks, each.charged_bytes, each.spilled_bytes);
     for (const TaskSnapshot& task : stage.tasks) add_figures(stage, task);
     count_groups_once(stage);
     prune_skipped_groups(stage);

@@ -18,6 +18,7 @@ class Totals {
     // Its rows leave as they came, and on one side by no pipeline: a result, a shared plan or its reader.
     bool relays_rows = false;
     uint64_t charged_bytes = 0;  // The peak of its pool.
+    uint64_t spilled_bytes = 0;
   };
 
   // Times count from `start`.

@@ -3,6 +3,7 @@
 #include <gtest/gtest.h>
 
 #include "base/memory_pool.h"
+#include "exec/options.h"
 #include "support/random_vectors.h"
 #include "support/simd_targets.h"
 
@@ -27,7 +28,9 @@ void sort_rows(std::vector<Row>& rows) {
 void check_round_trip() {
   const auto pool = MemoryPool::make_root(1 << 30);
   const RowLayout layout(sample_types());
-  Exchange exchange(layout, {.used_bits = 3, .bits = 2}, *pool, testing::TempDir());
+  const ExecutionOptions options{.temp_directory = testing::TempDir()};
+  Spiller spiller(options, pool, nullptr);
+  Exchange exchange(layout, {.used_bits = 3, .bits = 2}, spiller);
   ExchangeWriter writer(exchange);
   KeyEncoder encoder(layout);
   Arena strings;

@@ -123,7 +123,7 @@ def test_join_spills_while_it_may_change_sides(check, left_rows, kind, options):
 
 
 def test_what_cannot_spill_names_the_operator_and_the_setting(rabbet):
-    query = f"SELECT max(n) FROM (SELECT row_number() OVER (ORDER BY text) AS n FROM {table('i')})"
+    query = f"SELECT max(n) FROM (SELECT median(text) OVER () AS n FROM {table('i')})"
     process = rabbet(*LIMIT, "-c", query)
     assert process.returncode == 1
     assert "window" in process.stderr

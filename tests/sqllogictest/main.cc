@@ -15,9 +15,12 @@ constexpr unsigned kSecondsPerRecord = 60;
 
 struct Options {
   std::vector<std::string> paths;
-  std::vector<std::string> configurations = {"default", "optimizer=off", "batch_rows=2",
+  std::vector<std::string> configurations = {"default",
+                                             "optimizer=off",
+                                             "batch_rows=2",
                                              "partitions=4,profile=on,late_materialization=on",
-                                             "scheduler=single,late_materialization=off"};
+                                             "scheduler=single,late_materialization=off",
+                                             "force_spilling=on"};
   bool sqlite = false;
 };
 

@@ -1,11 +1,8 @@
 #include "catalog/files/file_cache.h"
 
+#include <algorithm>
+
 namespace rabbet {
-namespace {
-
-constexpr size_t kMaxBytes = size_t{128} << 20;
-
-}  // namespace
 
 std::shared_ptr<const void> FileCache::find_any(const std::string& key, uint64_t version) {
   const std::scoped_lock lock(mutex_);
@@ -22,7 +19,14 @@ void FileCache::put(std::string key, uint64_t version, std::shared_ptr<const voi
   entries_.push_front({std::move(key), version, std::move(value), bytes});
   by_key_.emplace(entries_.front().key, entries_.begin());
   bytes_ += bytes;
-  while (bytes_ > kMaxBytes && entries_.size() > 1) remove(std::prev(entries_.end()));
+  while (bytes_ > max_bytes_ && entries_.size() > 1) remove(std::prev(entries_.end()));
+}
+
+void FileCache::fit_limit(size_t limit_bytes) {
+  constexpr size_t kShareOfLimit = 16;
+  const std::scoped_lock lock(mutex_);
+  max_bytes_ = std::min(kMaxBytes, limit_bytes / kShareOfLimit);
+  while (bytes_ > max_bytes_) remove(std::prev(entries_.end()));
 }
 
 void FileCache::remove(Entries::iterator entry) {

@@ -21,8 +21,12 @@ class FileCache {
   }
   // Replaces any entry of that key. `bytes` is about what `value` holds.
   void put(std::string key, uint64_t version, std::shared_ptr<const void> value, size_t bytes);
+  // Keeps it to a small part of a memory limit.
+  void fit_limit(size_t limit_bytes);
 
  private:
+  static constexpr size_t kMaxBytes = size_t{128} << 20;
+
   struct Entry {
     std::string key;
     uint64_t version = 0;
@@ -38,6 +42,7 @@ class FileCache {
   Entries entries_;  // The most recently used first.
   std::unordered_map<std::string_view, Entries::iterator> by_key_;
   size_t bytes_ = 0;
+  size_t max_bytes_ = kMaxBytes;
 };
 
 }  // namespace rabbet

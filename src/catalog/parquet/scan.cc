@@ -7,6 +7,7 @@
 #include <algorithm>
 #include <atomic>
 
+#include "catalog/parquet/cursor_budget.h"
 #include "catalog/parquet/pruning.h"
 #include "catalog/parquet/read_ahead.h"
 #include "catalog/parquet/scan_window.h"
@@ -32,7 +33,10 @@ constexpr WindowLimits kLocalLimits = {3, 192 << 10, 4 << 20};
 constexpr WindowLimits kRemoteLimits = {16, 1 << 20, 32 << 20};
 // A window takes at most this share of a task's part of the free memory.
 constexpr double kMemoryShare = 0.125;
+// However little is free, a stretch has so many rows, unless they are long enough to take more bytes than
+// this.
 constexpr double kMinStretchRows = 1024;
+constexpr double kMinStretchBytes = 1 << 20;
 constexpr double kFirstStretchRows = 16 << 10;
 
 // The rows that can still get into a top-N.
@@ -91,7 +95,9 @@ class Cursor final : public ScanCursor {
            (limits.column_bytes - column_bytes) / std::max(widest, 1.0),
            memory_left / unfinished_->memory_per_row()});
       if (!parts_.empty() && fitting < static_cast<double>(unfinished_->rows_left())) break;
-      const RowSet rows = unfinished_->take_rows(static_cast<size_t>(std::max(fitting, kMinStretchRows)));
+      const double fewest =
+          std::clamp(kMinStretchBytes / unfinished_->memory_per_row(), 1.0, kMinStretchRows);
+      const RowSet rows = unfinished_->take_rows(static_cast<size_t>(std::max(fitting, fewest)));
       parts_.push_back({unfinished_, rows});
       if (!request_.row_ids.empty()) keep_wanted_rows(parts_.back());
       if (unfinished_->rows_left() > 0) break;
@@ -239,13 +245,14 @@ class ParquetScan final : public TableScan {
     if (plan_.request.meter != nullptr) report_row_groups(plan_, *plan_.request.meter);
   }
 
-  [[nodiscard]] size_t max_cursors() const override { return plan_.morsels.size(); }
+  [[nodiscard]] size_t max_cursors() const override { return max_cursors_; }
   std::unique_ptr<ScanCursor> open() override {
     return std::make_unique<Cursor>(plan_, next_morsel_, read_ahead_);
   }
 
  private:
   ParquetScanPlan plan_;
+  size_t max_cursors_ = affordable_cursors(plan_);
   std::atomic<size_t> next_morsel_ = 0;
   ReadAhead read_ahead_{plan_};
 };

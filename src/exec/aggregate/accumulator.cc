@@ -27,7 +27,7 @@ size_t heap_bytes(std::span<const Vector> values) {
 
 Accumulator::Accumulator(const AggregationSetup& setup, Exchange& exchange)
     : setup_(setup),
-      table_(std::make_unique<GroupTable>(setup.layout, *setup.pool, setup.task_share)),
+      table_(std::make_unique<GroupTable>(setup.layout, setup.spiller, setup.task_share)),
       grouper_(setup.layout, *table_, exchange, *setup.pool, expectations(setup)) {
   const std::vector<AggregateCall>& calls = setup.node.calls;
   const Layout& input = setup.stage.input_layouts[0];

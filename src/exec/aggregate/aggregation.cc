@@ -68,8 +68,8 @@ class Aggregation final : public Sink, public Source {
   // Tables wait as they are for as long as one task could merge them all in a moment.
   void hand_over(std::unique_ptr<GroupTable> table) {
     constexpr size_t kMaxUnpartitionedGroups = size_t{1} << 15;
-    const size_t limit =
-        setup_.options.partitions > 1 && !setup_.node.keys.empty() ? 0 : kMaxUnpartitionedGroups;
+    const bool must_partition = setup_.options.partitions > 1 || setup_.options.force_spilling;
+    const size_t limit = must_partition && !setup_.node.keys.empty() ? 0 : kMaxUnpartitionedGroups;
     std::unique_lock lock(mutex_);
     if (!table->has_flushed() && small_groups_ + table->size() <= limit) {
       small_groups_ += table->size();
@@ -107,6 +107,7 @@ AggregationSetup::AggregationSetup(const OperatorContext& context)
       node(stage.as<Aggregate>()),
       options(context.options),
       pool(context.pool),
+      spiller(context.spiller),
       layout(layout_of(node)),
       task_share(pool->limit_bytes() / 3 / options.tasks),
       output(positions_of(stage.output, columns_of(node))) {}
@@ -118,12 +119,13 @@ std::unique_ptr<Exchange> AggregationSetup::make_exchange(int used_bits) const {
   // Every task holds a page of every partition, so a small share of memory means fewer of them.
   constexpr size_t kBytesPerPartition = size_t{16} << 10;
   const int affordable = std::bit_width(task_share / kBytesPerPartition) - 1;
-  int bits = used_bits > 0 ? kFewestBits : std::clamp(affordable, kFewestBits, kDefaultBits);
+  int bits = used_bits > 0 || options.force_spilling ? kFewestBits
+                                                     : std::clamp(affordable, kFewestBits, kDefaultBits);
   if (used_bits == 0 && options.partitions > 0) {
     bits =
         std::min<int>(std::bit_width(options.partitions - 1), std::clamp(affordable, kFewestBits, kMaxBits));
   }
-  return std::make_unique<Exchange>(layout, Partitioning{used_bits, bits}, *pool, options.temp_directory);
+  return std::make_unique<Exchange>(layout, Partitioning{used_bits, bits}, spiller);
 }
 
 OperatorPtr make_aggregation(const OperatorContext& context) {

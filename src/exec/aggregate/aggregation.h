@@ -21,8 +21,9 @@ struct AggregationSetup {
   const Aggregate& node;
   const ExecutionOptions& options;
   std::shared_ptr<MemoryPool> pool;
+  Spiller& spiller;
   RowLayout layout;
-  size_t task_share;           // The bytes that one task may hold.
+  size_t task_share;           // Of the limit, by which tables and exchanges are sized.
   std::vector<size_t> output;  // Positions among the keys and then the calls.
 };
 

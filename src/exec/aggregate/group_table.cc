@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/memory_pool.h"
+#include "exec/options.h"
 #include "observe/step_meter.h"
 
 namespace rabbet {
@@ -56,13 +57,11 @@ void GroupTable::combine(const RowSpan& sources, const uint32_t* ids) {
   }
 }
 
-size_t GroupTable::spillable_bytes() const {
-  return arena_.allocated_bytes() + (writer_ ? writer_->held_bytes() : 0);
-}
-
 bool GroupTable::must_spill() const {
-  const bool budget_is_low = pool_.free_bytes() < pool_.limit_bytes() / 4;
-  return spillable_bytes() > (budget_is_low ? share_ / 8 : share_);
+  const size_t outside = arena_.allocated_bytes();
+  const size_t held = size() * layout_.row_bytes() + outside + (writer_ ? writer_->held_bytes() : 0);
+  // States that grow are copied whole, be it to write them or to merge them.
+  return spiller_.must_spill(held, layout_.has_growing_states() ? outside * spiller_.options().tasks : 0);
 }
 
 bool GroupTable::is_short_of_memory() const {

@@ -12,9 +12,13 @@ namespace rabbet {
 // from one thread at a time.
 class GroupTable {
  public:
-  // `share` is the most memory that it should hold before it spills. The references outlive it.
-  GroupTable(const RowLayout& layout, MemoryPool& pool, size_t share)
-      : layout_(layout), pool_(pool), share_(share), table_(layout, pool), arena_(&pool) {}
+  // Its groups take a small part of `share` before they are flushed. The references outlive it.
+  GroupTable(const RowLayout& layout, Spiller& spiller, size_t share)
+      : layout_(layout),
+        spiller_(spiller),
+        share_(share),
+        table_(layout, spiller.pool()),
+        arena_(&spiller.pool()) {}
 
   [[nodiscard]] size_t size() const { return table_.size(); }
   [[nodiscard]] RowSpan rows() const { return table_.rows(); }
@@ -44,12 +48,11 @@ class GroupTable {
   void clear();
 
  private:
-  [[nodiscard]] size_t spillable_bytes() const;
   [[nodiscard]] bool must_spill() const;
   void combine(const RowSpan& sources, const uint32_t* ids);
 
   const RowLayout& layout_;
-  MemoryPool& pool_;
+  Spiller& spiller_;
   size_t share_;
   KeyTable table_;
   Arena arena_;  // For the groups here and those in `writer_`.

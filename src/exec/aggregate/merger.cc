@@ -41,12 +41,15 @@ void Merger::merge_next_page() {
   // A few giant groups cannot be divided, and once the hash has no bits to spare nothing can.
   constexpr size_t kFewestToDivide = 64;
   constexpr int kMaxUsedBits = 20;
-  if (table_.is_short_of_memory() && table_.size() >= kFewestToDivide && share_.used_bits <= kMaxUsedBits) {
+  // Forced to spill, it is always short of memory, and one more round shows all that there is to see.
+  constexpr int kMaxForcedBits = 4;
+  const int max_bits = setup_.options.force_spilling ? kMaxForcedBits : kMaxUsedBits;
+  if (table_.size() >= kFewestToDivide && share_.used_bits <= max_bits && table_.is_short_of_memory()) {
     if (!overflow_) overflow_ = setup_.make_exchange(share_.used_bits);
     table_.flush(*overflow_);
   }
   Page page = std::move(share_.pages[next_page_++]);
-  table_.merge(page.load(setup_.layout, table_.arena(), *setup_.pool), page.file != nullptr);
+  table_.merge(page.load(setup_.layout, table_.arena(), *setup_.pool), page.is_spilled());
 }
 
 void Merger::end_share() {

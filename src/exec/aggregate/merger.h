@@ -26,7 +26,7 @@ class Merger final : public Step {
   using Claim = std::function<std::optional<MergeShare>()>;
 
   Merger(const AggregationSetup& setup, Claim claim)
-      : setup_(setup), claim_(std::move(claim)), table_(setup.layout, *setup.pool, setup.task_share) {}
+      : setup_(setup), claim_(std::move(claim)), table_(setup.layout, setup.spiller, setup.task_share) {}
 
   Progress advance() override;
   void measure(StepMeter& meter) override { table_.measure(meter); }

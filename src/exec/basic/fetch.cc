@@ -69,7 +69,9 @@ class FetchSink final : public RowCollector, public Source {
   explicit FetchSink(const OperatorContext& context)
       : RowCollector(positions_of(context.stage.input_layouts[0], context.stage.input_layouts[0]), context),
         context_(context),
-        layout_(context.stage) {}
+        layout_(context.stage) {
+    forbid_spilling();
+  }
 
   size_t start() override {
     inputs_ = take_rows();

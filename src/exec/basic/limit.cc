@@ -67,35 +67,44 @@ class LimitSink final : public SequencedSink, public RowReader {
         RowReader(positions_of(context.stage.output, kept_columns(context.stage))),
         pool_(context.pool),
         limit_(context.stage.as<Limit>()),
-        counter_(limit_, context.run) {}
+        counter_(limit_, context.run),
+        kept_(context.spiller) {
+    if (!gives_total()) kept_.allow_spilling();
+  }
 
  private:
+  [[nodiscard]] bool gives_total() const { return limit_.total && limit_.total->column; }
   [[nodiscard]] bool wants_more() const override { return counter_.wants_more(); }
 
   void on_progress() override {
     const std::scoped_lock lock(mutex_);
     while (const std::optional<Batch> batch = take()) {
-      const Batch kept = counter_.count(*batch);
-      if (kept.rows > 0) kept_->batches.push_back(detach(kept, pool_.get()));
+      if (Batch kept = counter_.count(*batch); kept.rows > 0) kept_.add_copy(std::move(kept));
     }
+  }
+
+  std::optional<Work> next_work() override {
+    rows_ = std::make_shared<SharedRows>(kept_, pool_);
+    return std::nullopt;
   }
 
   void report(StepMeter& meter) const override {
-    for (const Batch& batch : kept_->batches) meter.held.keep(batch);
+    for (const Batch& batch : rows_->batches) meter.held.keep(batch);
   }
 
   std::shared_ptr<const SharedRows> rows() override {
-    if (limit_.total && limit_.total->column) {
-      for (Batch& batch : kept_->batches) batch.columns.push_back(counter_.tally().as_column(batch.rows));
+    if (gives_total()) {
+      for (Batch& batch : rows_->batches) batch.columns.push_back(counter_.tally().as_column(batch.rows));
     }
-    return kept_;
+    return rows_;
   }
 
   std::shared_ptr<MemoryPool> pool_;
   const Limit& limit_;
   std::mutex mutex_;
   RowCounter counter_;
-  std::shared_ptr<SharedRows> kept_ = std::make_shared<SharedRows>();
+  KeptBatches kept_;
+  std::shared_ptr<SharedRows> rows_;
 };
 
 class LimitStream final : public Stream {

@@ -65,21 +65,28 @@ class Rounds final : public Step {
 
   Progress advance() override {
     if (job_) end_round();
-    if (rows_->batches.empty()) return Progress::finished();
-    if (next_ == rows_->batches.size()) return Progress::blocked(start_round());
-    Batch batch = rows_->batches[next_++].pick(output_);
+    if (rows_->size() == 0) return Progress::finished();
+    if (next_ == rows_->size()) return Progress::blocked(start_round());
+    Batch batch = rows_->at(next_++).pick(output_);
     batch.sequence = sequence_++;
     return Progress::give(std::move(batch));
   }
 
  private:
   void accept(std::shared_ptr<SharedRows> rows) {
-    if (seen_) {
-      for (Batch& batch : rows->batches) seen_->keep_only_new(batch);
-      std::erase_if(rows->batches, [](const Batch& batch) { return batch.rows == 0; });
-    }
+    if (seen_) keep_only_new(*rows);
     rows_ = std::move(rows);
     next_ = 0;
+  }
+
+  void keep_only_new(SharedRows& rows) {
+    for (Batch& batch : rows.batches) seen_->keep_only_new(batch);
+    std::erase_if(rows.batches, [](const Batch& batch) { return batch.rows == 0; });
+    for (const SpilledBatch& spilled : std::exchange(rows.spilled, {})) {
+      Batch batch = spilled.load(*context_.pool);
+      seen_->keep_only_new(batch);
+      if (batch.rows > 0) spill_batch(std::move(batch), spilled.types, context_.spiller, rows.spilled);
+    }
   }
 
   EventPtr start_round() {

@@ -16,9 +16,7 @@ class WithSink final : public RowCollector {
   explicit WithSink(const OperatorContext& context)
       : RowCollector(positions_of(context.stage.as<With>().columns, context.stage.input_layouts[0]), context),
         id_(context.stage.as<With>().id),
-        run_(context.run) {
-    kept().allow_spilling();
-  }
+        run_(context.run) {}
 
   std::optional<Work> next_work() override {
     run_.share(id_, take_rows());
@@ -53,28 +51,23 @@ class SharedReadSource final : public RowReader {
 
 }  // namespace
 
+SharedRows::SharedRows(KeptBatches& kept, std::shared_ptr<MemoryPool> stage_pool)
+    : batches(kept.has_spilled() ? std::vector<Batch>() : kept.take_all()),
+      spilled(kept.take_spilled()),
+      pool(std::move(stage_pool)) {}
+
 StepPtr RowCollector::open_sink() {
   return collect([this](const Batch& batch, StepMeter* meter) {
-    Batch rows = detach(batch.pick(columns_), context_.pool.get());
-    const Hold hold = meter != nullptr ? meter->held.hold(rows) : nullptr;
-    const bool stays = kept_.add(std::move(rows));
-    if (!hold) return;
+    const std::optional<Batch> copy = kept_.add_copy(batch.pick(columns_));
+    if (meter == nullptr) return;
     const std::scoped_lock lock(mutex_);
-    stays ? holds_.push_back(hold) : holds_.clear();
+    copy ? holds_.push_back(meter->held.hold(*copy)) : holds_.clear();
   });
 }
 
-void RowCollector::report(StepMeter& meter) const { meter.spilled_bytes += kept_.spiller().written_bytes(); }
-
 std::shared_ptr<SharedRows> RowCollector::take_rows() {
-  auto rows = std::make_shared<SharedRows>();
-  if (kept_.has_spilled()) {
-    rows->spilled = kept_.take_spilled();
-    rows->pool = context_.pool;
-  } else {
-    rows->batches = kept_.take_all();
-    rows->holds = std::move(holds_);
-  }
+  auto rows = std::make_shared<SharedRows>(kept_, context_.pool);
+  if (!kept_.has_spilled()) rows->holds = std::move(holds_);
   return rows;
 }
 

@@ -4,6 +4,7 @@
 #include <mutex>
 #include <vector>
 
+#include "exec/operator.h"
 #include "exec/spill/kept_batches.h"
 #include "observe/holdings.h"
 
@@ -12,6 +13,10 @@ namespace rabbet {
 // Rows that are kept to be read later, perhaps several times. The batches have no selections.
 class SharedRows {
  public:
+  SharedRows() = default;
+  // Once nothing more is added to `kept`.
+  SharedRows(KeptBatches& kept, std::shared_ptr<MemoryPool> stage_pool);
+
   [[nodiscard]] size_t size() const { return batches.size() + spilled.size(); }
   [[nodiscard]] Batch at(size_t index) const {
     return spilled.empty() ? batches[index] : spilled[index].load(*pool);
@@ -19,7 +24,7 @@ class SharedRows {
 
   std::vector<Batch> batches;
   std::vector<Hold> holds;  // Only in a measured run.
-  // In place of the batches, for a shared subplan that did not fit.
+  // In place of the batches, if they did not fit.
   SpilledRows spilled;
   std::shared_ptr<MemoryPool> pool;
 };
@@ -28,15 +33,16 @@ class SharedRows {
 class RowCollector : public Sink {
  public:
   RowCollector(std::vector<size_t> columns, const OperatorContext& context)
-      : columns_(std::move(columns)), context_(context), kept_(context_) {}
+      : columns_(std::move(columns)), context_(context), kept_(context.spiller) {
+    kept_.allow_spilling();
+  }
 
   StepPtr open_sink() override;
-  void report(StepMeter& meter) const override;
   // Once all input is in.
   std::shared_ptr<SharedRows> take_rows();
 
  protected:
-  [[nodiscard]] KeptBatches& kept() { return kept_; }
+  void forbid_spilling() { kept_.forbid_spilling(); }
 
  private:
   std::vector<size_t> columns_;

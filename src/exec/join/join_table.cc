@@ -185,7 +185,6 @@ Phases JoinTable::list_rows_by_leader() {
 }
 
 void JoinTable::report(StepMeter& meter) const {
-  if (store_) meter.spilled_bytes += store_->kept().spiller().written_bytes();
   if (setup_.keys.empty()) return;
   HashMeter& hash = meter.open_hash();
   if (key_index_)

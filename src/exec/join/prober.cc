@@ -142,7 +142,7 @@ Batch Prober::next_pairs() {
   const Pairs pairs = matcher_.next_matches();
   if (pairs.size() == 0) return {};
   if (setup_.tracks_right()) mark_right(pairs.right);
-  if (setup_.pads_right()) note_matched(pairs.left);
+  if (setup_.pads_right() || matched_) note_matched(pairs.left);
   const bool each_row_once = table_.is_unique() && pairs.size() == left_.rows;
   return assemble(setup_, pairs.size(), each_row_once ? left_columns() : gather(left_columns(), pairs.left),
                   table_.columns_at(right_outputs_, pairs.right));

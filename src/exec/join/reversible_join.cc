@@ -178,7 +178,8 @@ class ReversibleJoin final : public AnyJoin {
     // This comes first of all that wait for the beginning.
     race_.beginning()->then([this] {
       const Stage& stage = mirrored_stage_.emplace(context_.stage).stage;
-      mirrored_ = make_join_operator({stage, context_.options, context_.pool, context_.run}, true);
+      mirrored_ =
+          make_join_operator({stage, context_.options, context_.pool, context_.spiller, context_.run}, true);
     });
   }
 

@@ -1,6 +1,7 @@
 // A join whose right input has gone to disk. Both inputs are divided by the hash of their keys, and each pair
 // of parts is joined by one task. Where hashing cannot make a right part small enough (one key has too many
-// rows, or there are no keys), its left part meets it a stretch at a time.
+// rows, or there are no keys), its left part meets it a stretch at a time. An ASOF join's stretches are
+// ranges of the compared value, so a left row starts at the nearest and goes on only until it has a match.
 #pragma once
 
 #include <atomic>
@@ -39,7 +40,7 @@ class SpilledJoin {
   const JoinSetup& setup_;
   Spiller& spiller_;
   std::vector<size_t> key_positions_;  // Empty if the inputs cannot be divided.
-  size_t part_weight_;
+  size_t part_weight_ = 0;
   Phases phases_;
 
   std::vector<SpilledRows> right_parts_;

@@ -11,14 +11,13 @@ namespace rabbet {
 RowSpan Page::load(const RowLayout& layout, Arena& arena, MemoryPool& pool) {
   if (!packing) return {rows.as(), layout.row_bytes(), row_count};
   Buffer packed = std::exchange(rows, Buffer::allocate(row_count * layout.row_bytes()));
-  if (file) {
-    packed = Buffer::allocate(packed_bytes() + saved_bytes, &pool);
-    file->read(offset, {packed.as(), packed.size()});
-    saved = packed.slice(packed_bytes(), saved_bytes);
+  if (is_spilled()) {
+    packed = block.read(pool);
+    saved = packed.slice(packed_bytes(), packed.size() - packed_bytes());
   }
   const RowSpan span{rows.as(), layout.row_bytes(), row_count};
   std::exchange(packing, nullptr)->unpack(packed.as(), span);
-  if (file) layout.restore(span, {saved.as<char>(), saved.size()}, arena);
+  if (is_spilled()) layout.restore(span, {saved.as<char>(), saved.size()}, arena);
   return span;
 }
 
@@ -88,14 +87,14 @@ void ExchangeWriter::add_page(size_t partition) {
   const size_t budget =
       std::clamp(std::bit_floor(held_bytes_ / partitions_.size() / 2), kMinPageBytes, kMaxPageBytes);
   const size_t bytes = std::max(budget - Buffer::kPadding, packing_->packed_bytes());
-  const Buffer page = Buffer::allocate(bytes, &exchange_.pool_);
+  const Buffer page = Buffer::allocate(bytes, &exchange_.spiller_.pool());
   if (meter_ != nullptr) meter_->held.watch(page.keep_alive());
   open_page(partition, page);
   held_bytes_ += bytes;
 }
 
 void ExchangeWriter::spill() {
-  if (!file_) file_ = std::make_shared<TempFile>(exchange_.temp_directory_);
+  has_spilled_ = true;
   for (size_t partition = 0; partition < partitions_.size(); ++partition) {
     close_page(partition);
     spill_pages(partitions_[partition]);
@@ -107,29 +106,27 @@ void ExchangeWriter::spill() {
 void ExchangeWriter::spill_pages(Partition& pages) {
   constexpr size_t kDiskPageBytes = size_t{64} << 10;
   const RowLayout& layout = exchange_.layout_;
-  const auto first = std::ranges::find(pages, nullptr, &Page::file);
+  const auto first = std::ranges::partition_point(pages, &Page::is_spilled);
   const Partition in_memory(std::make_move_iterator(first), std::make_move_iterator(pages.end()));
   pages.erase(first, pages.end());
 
-  Page written{.file = file_};
+  Page written;
   std::string packed;
-  std::string saved;
   const auto write_page = [&] {
-    if (packed.empty()) return;
-    written.row_count = packed.size() / written.packing->packed_bytes();
-    const Buffer rows = Buffer::allocate(written.row_count * layout.row_bytes());
-    const RowSpan span{rows.as(), layout.row_bytes(), written.row_count};
-    packed.append(RowPacking::kBlockBytes, 0);
-    written.packing->unpack(reinterpret_cast<const std::byte*>(packed.data()), span);
-    layout.save(span, saved);
-    written.offset = file_->size();
-    written.saved_bytes = saved.size();
-    file_->append(std::as_bytes(std::span(packed).first(written.packed_bytes())));
-    file_->append(std::as_bytes(std::span(saved)));
-    if (meter_ != nullptr) meter_->spilled_bytes += file_->size() - written.offset;
+    const size_t bytes = packed.size();
+    if (bytes == 0) return;
+    written.row_count = bytes / written.packing->packed_bytes();
+    if (layout.points_outside()) {
+      const Buffer rows = Buffer::allocate(written.row_count * layout.row_bytes());
+      const RowSpan span{rows.as(), layout.row_bytes(), written.row_count};
+      packed.append(RowPacking::kBlockBytes, 0);
+      written.packing->unpack(reinterpret_cast<const std::byte*>(packed.data()), span);
+      packed.resize(bytes);
+      layout.save(span, packed);
+    }
+    written.block = exchange_.spiller_.write(packed);
     pages.push_back(written);
     packed.clear();
-    saved.clear();
   };
   for (const Page& page : in_memory) {
     if (page.packing != written.packing || packed.size() >= kDiskPageBytes) write_page();

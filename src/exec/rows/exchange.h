@@ -4,12 +4,11 @@
 
 #include <memory>
 #include <mutex>
-#include <string>
 #include <vector>
 
 #include "base/keep_alive.h"
 #include "exec/rows/row_packing.h"
-#include "io/temp_file.h"
+#include "exec/spill/spiller.h"
 
 namespace rabbet {
 
@@ -36,12 +35,11 @@ struct Page {
   std::shared_ptr<const RowPacking> packing;  // Null if the rows are as the layout has them.
   // In memory.
   Buffer rows;
-  // On disk: the rows, and then `saved_bytes` of what they point at.
-  std::shared_ptr<const TempFile> file;
-  uint64_t offset = 0;
-  size_t saved_bytes = 0;
+  // On disk: the rows, and then what they point at.
+  SpilledBlock block;
   Buffer saved;
 
+  [[nodiscard]] bool is_spilled() const { return block.file != nullptr; }
   [[nodiscard]] size_t packed_bytes() const { return row_count * packing->packed_bytes(); }
   // Brings the rows into `rows`, unpacked. If they were on disk, their strings then lie in `saved` and their
   // states point into `arena`.
@@ -53,13 +51,9 @@ using Partition = std::vector<Page>;
 // Safe to use from any thread.
 class Exchange {
  public:
-  // The layout and the pool outlive the exchange.
-  Exchange(const RowLayout& layout, Partitioning partitioning, MemoryPool& pool, std::string temp_directory)
-      : layout_(layout),
-        partitioning_(partitioning),
-        pool_(pool),
-        temp_directory_(std::move(temp_directory)),
-        partitions_(partitioning.count()) {}
+  // The layout and the spiller outlive the exchange.
+  Exchange(const RowLayout& layout, Partitioning partitioning, Spiller& spiller)
+      : layout_(layout), partitioning_(partitioning), spiller_(spiller), partitions_(partitioning.count()) {}
 
   [[nodiscard]] const Partitioning& partitioning() const { return partitioning_; }
 
@@ -73,8 +67,7 @@ class Exchange {
 
   const RowLayout& layout_;
   Partitioning partitioning_;
-  MemoryPool& pool_;
-  std::string temp_directory_;
+  Spiller& spiller_;
   std::mutex mutex_;
   std::vector<Partition> partitions_;
   std::shared_ptr<std::vector<KeepAlive>> heaps_ = make_keep_list<KeepAlive>();
@@ -94,7 +87,7 @@ class ExchangeWriter {
   void finish(KeepAlive heap);
 
   [[nodiscard]] size_t held_bytes() const { return held_bytes_; }
-  [[nodiscard]] bool has_spilled() const { return file_ != nullptr; }
+  [[nodiscard]] bool has_spilled() const { return has_spilled_; }
 
  private:
   struct Cursor {
@@ -115,7 +108,7 @@ class ExchangeWriter {
   std::vector<Cursor> cursors_;                // In each partition's last page, while that is open.
   std::shared_ptr<const RowPacking> packing_;  // Of the open pages.
   size_t held_bytes_ = 0;
-  std::shared_ptr<TempFile> file_;
+  bool has_spilled_ = false;
 };
 
 }  // namespace rabbet

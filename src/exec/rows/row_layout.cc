@@ -122,6 +122,10 @@ void RowLayout::move_strings(const RowSpan& rows, Arena& arena) const {
   }
 }
 
+bool RowLayout::has_growing_states() const {
+  return std::ranges::any_of(aggregates_, [](const auto& each) { return each->signature().uses_arena; });
+}
+
 void RowLayout::save(const RowSpan& rows, std::string& out) const {
   for (size_t i = 0; i < rows.count && string_count_ > 0; ++i) {
     for (const StringView& text : strings(rows.row(i))) {

@@ -71,6 +71,8 @@ class RowLayout {
   // Copies the rows' long strings into `arena`.
   void move_strings(const RowSpan& rows, Arena& arena) const;
 
+  [[nodiscard]] bool has_growing_states() const;
+  [[nodiscard]] bool points_outside() const { return string_count_ > 0 || has_growing_states(); }
   // Appends all that the rows point at. `restore` makes a copy of the rows whole again from that: their
   // strings then point into `saved`, and their states into `arena`.
   void save(const RowSpan& rows, std::string& out) const;

@@ -39,7 +39,8 @@ StepPtr RowStore::open_sink() {
   return collect([this, evaluator = std::make_shared<Evaluator>(make_evaluator())](const Batch& batch,
                                                                                    StepMeter* meter) {
     Batch rows{evaluator->evaluate(batch), batch.selected_rows(), std::nullopt, batch.sequence};
-    if (!kept_.add(detach_rows(std::move(rows), meter)) && meter != nullptr) meter->held.let_go();
+    const std::optional<Batch> copy = kept_.add_copy(std::move(rows));
+    if (meter != nullptr) copy ? meter->held.keep(*copy) : meter->held.let_go();
   });
 }
 

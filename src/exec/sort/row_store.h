@@ -15,7 +15,7 @@ namespace rabbet {
 class RowStore {
  public:
   // `context` must outlive the store.
-  explicit RowStore(const OperatorContext& context) : context_(context), kept_(context) {}
+  explicit RowStore(const OperatorContext& context) : context_(context), kept_(context.spiller) {}
 
   // Before any task starts: asks for a column, and returns its position. Equal expressions share one.
   size_t keep(const ExprPtr& expr);

@@ -5,7 +5,7 @@
 #include "exec/operators.h"
 #include "exec/run.h"
 #include "exec/sort/cutoff.h"
-#include "exec/sort/in_ranges.h"
+#include "exec/sort/in_parts.h"
 #include "expr/build.h"
 #include "observe/step_meter.h"
 #include "vector/reshape.h"
@@ -18,7 +18,13 @@ class SortOperator : public StoringOperator {
   // Gives `count` rows from `offset`.
   SortOperator(const OperatorContext& context, std::span<const SortKey> keys, uint64_t offset, uint64_t count,
                const std::optional<Total>& total = std::nullopt)
-      : context_(context), store_(context_), offset_(offset), count_(count), phases_(sort()) {
+      : context_(context),
+        store_(context_),
+        sort_keys_(keys),
+        total_(total),
+        offset_(offset),
+        count_(count),
+        phases_(sort()) {
     if (total) tally_ = context.run.tally(total->tally);
     for (const Column& column : context.stage.output) {
       const bool is_total = total && total->column && total->column->id == column.id;
@@ -32,8 +38,6 @@ class SortOperator : public StoringOperator {
 
   size_t start() override {
     const size_t rows = store_.rows();
-    // Without keys, a top-N has kept all its rows and counted none.
-    if (tally_ && keys_.positions.empty()) tally_->add(rows);
     return dealer_.start(std::min<uint64_t>(count_, rows - std::min<uint64_t>(rows, offset_)),
                          context_.options);
   }
@@ -52,10 +56,31 @@ class SortOperator : public StoringOperator {
   }
 
   [[nodiscard]] RowStore& store() override { return store_; }
-  [[nodiscard]] StoredKeys range_keys() const override { return keys_; }
-  [[nodiscard]] bool can_divide_ties() const override { return true; }
+
+  Phases divide(SpilledRows rows, size_t max_weight, std::vector<Part>& parts) override {
+    std::vector<KeyRange> ranges;
+    co_yield divide_into_ranges(std::move(rows), normalised_keys(keys_), max_weight, context_.spiller,
+                                ranges);
+    uint64_t to_skip = offset_;
+    uint64_t to_give = count_;
+    for (KeyRange& range : ranges) {
+      // Only a range of ties is cut.
+      for (SpilledRows& part : cut_by_weight(std::move(range.rows), max_weight)) {
+        const uint64_t skipped = std::min(to_skip, rows_in(part));
+        const uint64_t given = std::min(to_give, rows_in(part) - skipped);
+        to_skip -= skipped;
+        to_give -= given;
+        if (given == 0) continue;
+        parts.push_back({std::move(part), [=, this] {
+                           return std::make_unique<SortOperator>(context_, sort_keys_, skipped, given,
+                                                                 total_);
+                         }});
+      }
+    }
+  }
 
  protected:
+  [[nodiscard]] const Spiller& spiller() const { return context_.spiller; }
   [[nodiscard]] const StoredKeys& keys() const { return keys_; }
   [[nodiscard]] Tally* tally() const { return tally_.get(); }
 
@@ -74,6 +99,8 @@ class SortOperator : public StoringOperator {
 
   OperatorContext context_;
   RowStore store_;
+  std::span<const SortKey> sort_keys_;
+  std::optional<Total> total_;
   std::vector<size_t> outputs_;
   StoredKeys keys_;
   std::shared_ptr<Tally> tally_;
@@ -85,11 +112,14 @@ class SortOperator : public StoringOperator {
 };
 
 // One task's candidates for a top-N. Whenever it has twice as many as are wanted it keeps the better half,
-// whose worst row then turns away all that do not beat it: O(n log k) in all.
+// whose worst row then turns away all that do not beat it: O(n log k) in all. Short of memory, it hands
+// its rows to the store, which spills them, and starts again with the bound that it has.
 class BestRows {
  public:
-  BestRows(RowStore& store, const StoredKeys& keys, uint64_t wanted, Threshold* threshold)
+  BestRows(RowStore& store, const Spiller& spiller, const StoredKeys& keys, uint64_t wanted,
+           Threshold* threshold)
       : store_(store),
+        spiller_(spiller),
         keys_(keys),
         evaluator_(store.make_evaluator()),
         wanted_(wanted),
@@ -106,15 +136,25 @@ class BestRows {
       batch.compact();
     }
     rows_ += batch.rows;
-    const bool is_full = rows_ / 2 >= wanted_;
-    batches_.push_back(is_full ? std::move(batch) : store_.detach_rows(std::move(batch), meter_));
-    if (is_full) prune();
+    if (rows_ / 2 >= wanted_) {
+      batches_.push_back(std::move(batch));
+      prune();
+    } else if (store_.kept().has_spilled()) {
+      finish();
+      store_.kept().add_copy(std::move(batch));
+    } else {
+      batches_.push_back(store_.detach_rows(std::move(batch), meter_));
+    }
+    // Pruning holds the rows twice.
+    if (spiller_.is_short(rows_ * kWorkingBytesPerRow + spiller_.pool().used_bytes() / 2)) finish();
   }
 
   void measure(StepMeter& meter) { meter_ = &meter; }
 
   void finish() {
-    for (Batch& batch : batches_) store_.add(std::move(batch));
+    rows_ = 0;
+    for (Batch& batch : std::exchange(batches_, {})) store_.add(std::move(batch));
+    if (meter_ != nullptr && store_.kept().has_spilled()) meter_->held.let_go();
   }
 
  private:
@@ -136,6 +176,7 @@ class BestRows {
   }
 
   RowStore& store_;
+  const Spiller& spiller_;
   const StoredKeys& keys_;
   Evaluator evaluator_;
   uint64_t wanted_;
@@ -156,9 +197,19 @@ class TopNOperator final : public SortOperator {
     context.run.publish(*top.threshold, threshold_);
   }
 
+  Phases divide(SpilledRows rows, size_t max_weight, std::vector<Part>& parts) override {
+    count_unsorted_rows();
+    return SortOperator::divide(std::move(rows), max_weight, parts);
+  }
+
+  size_t start() override {
+    count_unsorted_rows();
+    return SortOperator::start();
+  }
+
   StepPtr open_sink() override {
     if (keys().positions.empty()) return SortOperator::open_sink();
-    const auto best = std::make_shared<BestRows>(store(), keys(), wanted_, threshold_.get());
+    const auto best = std::make_shared<BestRows>(store(), spiller(), keys(), wanted_, threshold_.get());
     const auto add = [best, tally = tally()](const Batch& batch) {
       if (tally != nullptr) tally->add(batch.selected_rows());
       best->add(batch);
@@ -169,6 +220,11 @@ class TopNOperator final : public SortOperator {
   }
 
  private:
+  // Without keys, it has kept all its rows and counted none.
+  void count_unsorted_rows() {
+    if (tally() != nullptr && keys().positions.empty()) tally()->add(store().rows());
+  }
+
   uint64_t wanted_;
   std::shared_ptr<Threshold> threshold_;
 };
@@ -176,13 +232,12 @@ class TopNOperator final : public SortOperator {
 }  // namespace
 
 OperatorPtr make_sort(const OperatorContext& context) {
-  return make_in_ranges(context, [context] {
-    return std::make_unique<SortOperator>(context, context.stage.as<Sort>().keys, 0, UINT64_MAX);
-  });
+  return make_in_parts(context.spiller,
+                       std::make_unique<SortOperator>(context, context.stage.as<Sort>().keys, 0, UINT64_MAX));
 }
 
 OperatorPtr make_top_n(const OperatorContext& context) {
-  return std::make_unique<TopNOperator>(context, context.stage.as<TopN>());
+  return make_in_parts(context.spiller, std::make_unique<TopNOperator>(context, context.stage.as<TopN>()));
 }
 
 }  // namespace rabbet

@@ -26,8 +26,7 @@ class BatchEncoder {
   }
 
   void put(const Vector& vector) {
-    // Detaching leaves out the elements that no list has.
-    const Vector flat = flatten(vector.physical() == Physical::kList ? detach(vector) : vector);
+    const Vector flat = flatten(vector);
     const VectorHeader header{flat.range(), flat.size(), flat.physical(), flat.may_have_nulls()};
     put(&header, sizeof(header));
     if (header.has_nulls) put(flat.validity(), flat.size());

@@ -8,7 +8,7 @@
 
 namespace rabbet {
 
-// `batch` has no selection.
+// `batch` has no selection. Its lists are written with all the elements that they hold on to.
 std::string batch_to_bytes(const Batch& batch);
 
 // The columns are flat, and share `bytes`. What else they need is charged to `pool`.

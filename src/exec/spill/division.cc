@@ -33,11 +33,12 @@ std::vector<SpilledRows> divide_batches(std::vector<Batch> batches, const Divisi
   const Selection by_part(rows);
   for (uint32_t row = 0; row < rows; ++row) by_part[next[parts[row]]++] = row;
 
-  const size_t batch_rows = spiller.context().options.batch_rows;
+  const size_t batch_rows = spiller.options().batch_rows;
+  const ColumnTypes types = column_types(all);
   for (size_t part = 0, begin = 0; part < division.count; ++part) {
     while (begin < next[part]) {
       const Rows piece = Rows(by_part).subspan(begin, std::min(next[part] - begin, batch_rows));
-      written[part].push_back(spiller.write({gather(all.columns, piece), piece.size()}));
+      spill_batch({gather(all.columns, piece), piece.size()}, types, spiller, written[part]);
       begin += piece.size();
     }
   }
@@ -52,16 +53,23 @@ void append_parts(std::vector<SpilledRows>& parts, std::vector<SpilledRows> more
 Phases divide_spilled(SpilledRows rows, Division division, size_t part_weight, Spiller& spiller,
                       std::vector<SpilledRows>& parts) {
   std::vector<SpilledRows> stretches = cut_by_weight(std::move(rows), part_weight);
+  parts.resize(division.count);
+  // What each stretch has written joins the parts as soon as all before it have.
   std::vector<std::vector<SpilledRows>> written(stretches.size());
+  size_t appended = 0;
+  std::mutex mutex;
   co_yield Work{stretches.size(), [&](size_t piece) {
                   std::vector<Batch> batches;
                   for (const SpilledBatch& batch : std::exchange(stretches[piece], {})) {
-                    batches.push_back(batch.load(*spiller.context().pool));
+                    batches.push_back(batch.load(spiller.pool()));
                   }
-                  written[piece] = divide_batches(std::move(batches), division, spiller);
+                  std::vector<SpilledRows> divided = divide_batches(std::move(batches), division, spiller);
+                  const std::scoped_lock lock(mutex);
+                  written[piece] = std::move(divided);
+                  while (appended < written.size() && !written[appended].empty()) {
+                    append_parts(parts, std::move(written[appended++]));
+                  }
                 }};
-  parts.resize(division.count);
-  for (std::vector<SpilledRows>& each : written) append_parts(parts, std::move(each));
 }
 
 }  // namespace rabbet

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "exec/phases.h"
-#include "exec/spill/spiller.h"
+#include "exec/spill/spilled_batch.h"
 
 namespace rabbet {
 

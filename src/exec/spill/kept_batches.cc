@@ -5,31 +5,42 @@
 namespace rabbet {
 
 bool KeptBatches::add(Batch batch) {
-  std::unique_lock lock(mutex_);
   if (batch.rows == 0) return !has_spilled_;
-  rows_ += batch.rows;
-  if (has_spilled_) {
-    lock.unlock();
-    SpilledBatch written = spiller_.write(batch);
-    lock.lock();
-    spilled_.push_back(std::move(written));
-    return false;
+  std::unique_lock lock(mutex_);
+  if (!has_spilled_ && may_spill_ && spiller_.is_short((rows_ + batch.rows) * kWorkingBytesPerRow)) {
+    start_spilling(batch);
   }
-  batches_.push_back(std::move(batch));
-  if (!may_spill_ || !is_too_large()) return true;
-  // Other tasks wait for this, and so take no more memory meanwhile.
-  has_spilled_ = true;
-  for (Batch& kept : std::exchange(batches_, {})) spilled_.push_back(spiller_.write(std::exchange(kept, {})));
+  rows_ += batch.rows;
+  if (!has_spilled_) {
+    batches_.push_back(std::move(batch));
+    return true;
+  }
+  lock.unlock();
+  SpilledRows written;
+  spill_batch(std::move(batch), types_, spiller_, written);
+  lock.lock();
+  std::ranges::move(written, std::back_inserter(spilled_));
   return false;
 }
 
-bool KeptBatches::is_too_large() const {
-  const MemoryPool& pool = *spiller_.context().pool;
-  const size_t held = pool.used_bytes();
-  // What is small beside the limit is not what the budget lacks.
-  constexpr size_t kLeastShare = 64;
-  const size_t needed = held + rows_ * kWorkingBytesPerRow;
-  return 2 * needed > held + pool.free_bytes() && needed > pool.limit_bytes() / kLeastShare;
+std::optional<Batch> KeptBatches::add_copy(Batch batch) {
+  batch.compact();
+  try {
+    if (!has_spilled_) batch = detach(batch, &spiller_.pool());
+  } catch (const Error& error) {
+    // Long values can make one batch more than is left, and measuring each beforehand would cost every query.
+    if (!may_spill_ || error.kind() != ErrorKind::kOutOfMemory) throw;
+    const std::scoped_lock lock(mutex_);
+    if (!has_spilled_) start_spilling(batch);
+  }
+  return add(batch) ? std::optional(std::move(batch)) : std::nullopt;
+}
+
+// Other tasks wait for this, and so take no more memory meanwhile.
+void KeptBatches::start_spilling(const Batch& latest) {
+  types_ = column_types(latest);
+  has_spilled_ = true;
+  for (Batch& kept : std::exchange(batches_, {})) spill_batch(std::move(kept), types_, spiller_, spilled_);
 }
 
 std::optional<Batch> KeptBatches::take() {
@@ -39,7 +50,7 @@ std::optional<Batch> KeptBatches::take() {
     batch = std::move(batches_.back());
     batches_.pop_back();
   } else if (!spilled_.empty()) {
-    batch = spilled_.back().load(*spiller_.context().pool);
+    batch = spilled_.back().load(spiller_.pool());
     spilled_.pop_back();
   }
   rows_ -= batch ? batch->rows : 0;

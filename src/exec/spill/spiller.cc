@@ -2,62 +2,82 @@
 
 #include <algorithm>
 
-#include "exec/spill/batch_bytes.h"
+#include "base/interrupt.h"
+#include "exec/options.h"
+#include "exec/spill/contender.h"
+#include "io/temp_file.h"
 
 namespace rabbet {
+namespace {
 
-Batch SpilledBatch::load(MemoryPool& pool) const {
-  const Buffer buffer = Buffer::allocate(bytes, &pool);
+// A part is held twice while it is put together, and the operators that it feeds need room too.
+constexpr size_t kPartsInBudget = 6;
+constexpr size_t kMinPartBytes = size_t{64} << 10;
+
+}  // namespace
+
+Buffer SpilledBlock::read(MemoryPool& pool) const {
+  Buffer buffer = Buffer::allocate(bytes, &pool);
   file->read(offset, {buffer.as(), bytes});
-  return batch_from_bytes(buffer, *types, pool);
+  return buffer;
 }
 
-size_t weight_of(std::span<const SpilledBatch> batches) {
-  size_t weight = 0;
-  for (const SpilledBatch& batch : batches) weight += batch.weight;
-  return weight;
+size_t Spiller::contenders() const { return options_.contender ? options_.contender->contend() : 1; }
+
+bool Spiller::is_short(size_t more_bytes) const {
+  if (options_.force_spilling) return true;
+  // What is small beside the limit is not what the budget lacks.
+  constexpr size_t kLeastShare = 64;
+  // Scans, writers and the operators that cannot spill live on this.
+  constexpr size_t kSpareShare = 16;
+  const size_t held = pool_->used_bytes();
+  const size_t needed = held + more_bytes;
+  const size_t limit = pool_->limit_bytes();
+  if (needed <= limit / kLeastShare) return false;
+  return needed * (contenders() + 1) + limit / kSpareShare > held + pool_->free_bytes();
 }
 
-std::vector<SpilledRows> cut_by_weight(SpilledRows batches, size_t max_weight) {
-  std::vector<SpilledRows> stretches;
-  size_t weight = 0;
-  for (SpilledBatch& batch : batches) {
-    if (stretches.empty() || weight + batch.weight > max_weight) {
-      stretches.emplace_back();
-      weight = 0;
-    }
-    weight += batch.weight;
-    stretches.back().push_back(std::move(batch));
+bool Spiller::must_spill(size_t task_bytes, size_t more_bytes) const {
+  // A task with far less than the others would write small blocks, and free little.
+  constexpr size_t kLeastOfEvenShare = 4;
+  if (task_bytes == 0 || !is_short(more_bytes)) return false;
+  return options_.force_spilling || task_bytes * kLeastOfEvenShare * options_.tasks >= pool_->used_bytes();
+}
+
+size_t Spiller::part_bytes(size_t whole_bytes) const {
+  constexpr size_t kForcedParts = 3;
+  const size_t share = pool_->free_bytes() / kPartsInBudget / options_.tasks / contenders();
+  const size_t affordable = std::max(share, kMinPartBytes);
+  return options_.force_spilling ? std::min(affordable, whole_bytes / kForcedParts + 1) : affordable;
+}
+
+size_t Spiller::block_bytes() const {
+  constexpr size_t kBlocksInPart = 8;
+  return std::max(pool_->limit_bytes() / kPartsInBudget / options_.tasks / kBlocksInPart, kMinPartBytes / 2);
+}
+
+// Tasks that write at the same moment get different files, since the system lets one write to a file at a
+// time.
+std::shared_ptr<TempFile> Spiller::take_file() {
+  for (const std::scoped_lock lock(mutex_); !idle_files_.empty();) {
+    std::shared_ptr<TempFile> file = idle_files_.back().lock();
+    idle_files_.pop_back();
+    if (file) return file;
   }
-  return stretches;
+  return std::make_shared<TempFile>(options_.temp_directory);
 }
 
-SpilledBatch Spiller::write(const Batch& batch) {
-  // A file goes with the last of its batches, so several files give the disk back sooner than one.
+SpilledBlock Spiller::write(std::string_view bytes) {
+  // Several files give the disk back sooner than one, but each takes a descriptor.
   constexpr uint64_t kFileBytes = uint64_t{1} << 30;
-  const std::string bytes = batch_to_bytes(batch);
-  const size_t strings = std::ranges::count(batch.columns, Physical::kString, &Vector::physical);
-  const size_t weight = bytes.size() + batch.rows * (strings * sizeof(StringView) + kWorkingBytesPerRow);
-  written_bytes_ += bytes.size();
-
+  check_interrupt();
+  const std::shared_ptr<TempFile> file = take_file();
+  SpilledBlock block{file, file->size(), bytes.size()};
+  file->append(std::as_bytes(std::span(bytes)));
+  if (written_bytes_ != nullptr) *written_bytes_ += bytes.size();
   const std::scoped_lock lock(mutex_);
-  if (!types_ || !std::ranges::equal(*types_, batch.columns, {}, {}, &Vector::type)) {
-    std::vector<Type> types;
-    for (const Vector& column : batch.columns) types.push_back(column.type());
-    types_ = std::make_shared<const std::vector<Type>>(std::move(types));
-  }
-  if (!file_ || file_->size() >= kFileBytes)
-    file_ = std::make_shared<TempFile>(context_.options.temp_directory);
-  const uint64_t offset = file_->size();
-  file_->append(std::as_bytes(std::span(bytes)));
-  return {file_, types_, offset, bytes.size(), batch.rows, batch.sequence, weight};
-}
-
-size_t Spiller::part_weight() const {
-  // A part is held twice while it is put together, and the operators that it feeds need room too.
-  constexpr size_t kShare = 6;
-  constexpr size_t kMinWeight = size_t{64} << 10;
-  return std::max(context_.pool->free_bytes() / kShare / context_.options.tasks, kMinWeight);
+  if (file->size() < kFileBytes) idle_files_.emplace_back(file);
+  return block;
 }
 
 }  // namespace rabbet

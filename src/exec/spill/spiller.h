@@ -1,60 +1,65 @@
-// Batches on disk. An operator whose rows do not fit writes them out as they come (kept_batches.h), divides
-// them into parts that do fit (division.h), and then does to each part what it would have done to the whole.
+// The one way to the disk. Each stage has a spiller, which says when memory is short, holds the blocks that
+// the stage writes, and counts their bytes. A block is a batch (spilled_batch.h) or a page of an exchange's
+// rows.
 #pragma once
 
 #include <atomic>
 #include <memory>
 #include <mutex>
-#include <span>
+#include <string_view>
 #include <vector>
 
-#include "exec/operator.h"
-#include "io/temp_file.h"
+#include "base/buffer.h"
+#include "base/memory_pool.h"
 
 namespace rabbet {
 
-// What an operator needs for each row beside the row itself: sort keys, or a join's index.
-inline constexpr size_t kWorkingBytesPerRow = 40;
+class TempFile;
+struct ExecutionOptions;
 
-struct SpilledBatch {
+// Bytes in a spill file. The file goes with the last of its blocks.
+struct SpilledBlock {
   std::shared_ptr<const TempFile> file;
-  std::shared_ptr<const std::vector<Type>> types;
   uint64_t offset = 0;
   size_t bytes = 0;
-  size_t rows = 0;
-  uint64_t sequence = 0;
-  size_t weight = 0;  // The memory that it takes to load it and work on it.
 
-  [[nodiscard]] Batch load(MemoryPool& pool) const;
+  [[nodiscard]] Buffer read(MemoryPool& pool) const;
 };
 
-using SpilledRows = std::vector<SpilledBatch>;
-
-size_t weight_of(std::span<const SpilledBatch> batches);
-
-// Consecutive batches, as many as weigh at most `max_weight`, and at least one.
-std::vector<SpilledRows> cut_by_weight(SpilledRows batches, size_t max_weight);
-
-// One operator's way to the disk. Safe to use from any thread.
+// Safe to use from any thread.
 class Spiller {
  public:
-  // `context` outlives it.
-  explicit Spiller(const OperatorContext& context) : context_(context) {}
+  // `pool` is the stage's own. `options` outlives the spiller, and so does `written_bytes`, which may be
+  // null.
+  Spiller(const ExecutionOptions& options, std::shared_ptr<MemoryPool> pool,
+          std::atomic<uint64_t>* written_bytes)
+      : options_(options), pool_(std::move(pool)), written_bytes_(written_bytes) {}
 
-  // `batch` has no selection.
-  SpilledBatch write(const Batch& batch);
+  [[nodiscard]] const ExecutionOptions& options() const { return options_; }
+  [[nodiscard]] MemoryPool& pool() const { return *pool_; }
 
-  [[nodiscard]] const OperatorContext& context() const { return context_; }
-  [[nodiscard]] uint64_t written_bytes() const { return written_bytes_; }
-  // The weight that each task can afford to load, as the budget stands now.
-  [[nodiscard]] size_t part_weight() const;
+  // Whether the stage should spill: with `more_bytes` than it holds, it would take more of the budget than it
+  // leaves for each other query that needs much.
+  [[nodiscard]] bool is_short(size_t more_bytes = 0) const;
+  // Where each task spills for itself: whether one that can give back `task_bytes` should.
+  [[nodiscard]] bool must_spill(size_t task_bytes, size_t more_bytes = 0) const;
+  // How much of `whole_bytes` on disk each task can afford to load, as the budget stands now.
+  [[nodiscard]] size_t part_bytes(size_t whole_bytes) const;
+  // The most that a block should take once loaded, so that any part is made of several.
+  [[nodiscard]] size_t block_bytes() const;
+
+  // Throws ErrorKind::kIo if the disk is full.
+  SpilledBlock write(std::string_view bytes);
 
  private:
-  const OperatorContext& context_;
+  [[nodiscard]] size_t contenders() const;
+  std::shared_ptr<TempFile> take_file();
+
+  const ExecutionOptions& options_;
+  std::shared_ptr<MemoryPool> pool_;
+  std::atomic<uint64_t>* written_bytes_;
   std::mutex mutex_;
-  std::shared_ptr<TempFile> file_;
-  std::shared_ptr<const std::vector<Type>> types_;  // Of the last batch.
-  std::atomic<uint64_t> written_bytes_ = 0;
+  std::vector<std::weak_ptr<TempFile>> idle_files_;  // Those with room that no task is writing to.
 };
 
 }  // namespace rabbet

@@ -32,9 +32,26 @@ Method choose_method(const AggregateFunction& function, bool distinct) {
 class FramedAggregate final : public WindowFunction {
  public:
   FramedAggregate(const WindowInput& window, const WindowCall& call)
-      : input_{window, *call.aggregate}, finder_(window, call.frame), distinct_(call.distinct) {
+      : call_(call), input_{window, *call.aggregate}, finder_(window, call.frame), distinct_(call.distinct) {
     for (const ExprPtr& argument : call.arguments) columns_.push_back(window.store().keep(argument));
     if (call.filter) filter_column_ = window.store().keep(call.filter);
+  }
+
+  [[nodiscard]] std::optional<Reach> reach() const override {
+    using enum Reach::Need;
+    const AggregateFunction::Signature& signature = input_.function.signature();
+    const Method method = choose_method(input_.function, call_.distinct);
+    const Reach::Need need = method == Method::kFrameSize || method == Method::kCombining ? kState
+                             : method != Method::kEndRows                                 ? kAllRows
+                             : signature.name == "last"                                   ? kLastRows
+                                                                                          : kFirstRows;
+    std::optional<Reach> reach = finder_.reach(need, 1);
+    if (!reach) return reach;
+    reach->filter_column = filter_column_;
+    if (signature.ignores_nulls) reach->required_columns = columns_;
+    reach->call = &call_;
+    reach->argument_columns = columns_;
+    return reach;
   }
 
   Phases prepare() override {
@@ -52,6 +69,10 @@ class FramedAggregate final : public WindowFunction {
       distinct_ = false;
     }
     method_ = choose_method(input_.function, distinct_);
+    if (const Slice* slice = input_.window.slice(); slice != nullptr && slice->outside.contains(&call_)) {
+      input_.outside = &slice->outside.at(&call_);
+      method_ = Method::kCombining;
+    }
     if (method_ == Method::kFrameSize) co_return;
     co_yield gather_arguments();
     if (method_ != Method::kCombining && finder_.is_whole_partition()) {
@@ -181,6 +202,7 @@ class FramedAggregate final : public WindowFunction {
     co_yield input_.subset.narrow(input_.window, mask.as<uint8_t>());
   }
 
+  const WindowCall& call_;
   AggregateInput input_;
   FrameFinder finder_;
   std::vector<size_t> columns_;

@@ -24,6 +24,8 @@ struct AggregateInput {
   Subset subset;
   std::vector<Vector> arguments;  // At each index.
   ValueOrder by_value;            // Only for the methods that say so.
+  // In a slice, only for the method that combines states: that of the rows outside, which every frame has.
+  const StateArray* outside = nullptr;
 
   // Adds the arguments at `indexes` to the states that `ids` name, of which there are `count`.
   void update(States states, size_t count, Rows indexes, const uint32_t* ids, Arena& arena) const;

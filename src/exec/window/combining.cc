@@ -235,6 +235,11 @@ class Combining final : public Aggregator {
       part == 0 ? void(results = clone_states(totals, lefts, arena)) : add(lefts);
       add(rights);
     }
+    if (input_.outside != nullptr) {
+      std::ranges::fill(lefts, 0);
+      function_.combine(results.states(), {ids.data(), count, count},
+                        copy_states(*input_.outside, lefts).states(), arena);
+    }
     return function_.finalize(results.states(), count);
   }
 

@@ -5,6 +5,7 @@
 #include <numeric>
 
 #include "expr/build.h"
+#include "expr/inspect.h"
 #include "function/aggregate/cells.h"
 #include "vector/reshape.h"
 
@@ -52,6 +53,13 @@ void drop_repeats(Frames& frames, uint32_t* numbers) {
 
 }  // namespace
 
+std::optional<int64_t> fixed_count(const ExprPtr& expr) {
+  if (!columns_of(*expr).empty() || is_volatile(*expr)) return std::nullopt;
+  const Value count = evaluate_constant(expr);
+  if (count.is_null()) return 0;
+  return static_cast<int64_t>(std::clamp<Int128>(count.as_integer(), -Int128{UINT32_MAX}, UINT32_MAX));
+}
+
 FrameFinder::FrameFinder(const WindowInput& input, const Frame& frame) : input_(input), frame_(frame) {
   for (const bool is_end : {false, true}) {
     const FrameBound& given = is_end ? frame.end : frame.start;
@@ -75,6 +83,28 @@ Phases FrameFinder::prepare() {
     co_yield input_.arrange(cells, input_.rows(), bound.keys);
     bound.keys = to_width(bound.keys, cells.physical());
   }
+}
+
+std::optional<Reach::Edge> FrameFinder::edge_of(const Bound& bound) const {
+  using Edge = Reach::Edge;
+  const bool counts_rows = frame_.unit == Frame::Unit::kRows;
+  if (!bound.offset_column) {
+    if (bound.kind != Kind::kCurrentRow) return Edge{Edge::Kind::kPartition};
+    return Edge{counts_rows ? Edge::Kind::kRows : Edge::Kind::kPeers};
+  }
+  if (bound.key_column) return Edge{Edge::Kind::kKeys, 0, *bound.key_column, *bound.offset_column};
+  const std::optional<int64_t> distance = fixed_count((bound.is_end ? frame_.end : frame_.start).offset);
+  if (!counts_rows || !distance) return std::nullopt;
+  return Edge{Edge::Kind::kRows, bound.kind == Kind::kPreceding ? -*distance : *distance};
+}
+
+std::optional<Reach> FrameFinder::reach(Reach::Need need, uint64_t count) const {
+  const std::optional<Reach::Edge> start = edge_of(bounds_[0]);
+  const std::optional<Reach::Edge> end = edge_of(bounds_[1]);
+  if (!start || !end) return std::nullopt;
+  const bool excludes_peers =
+      frame_.exclude == Frame::Exclude::kGroup || frame_.exclude == Frame::Exclude::kTies;
+  return Reach{need, *start, *end, excludes_peers, count};
 }
 
 bool FrameFinder::is_prefix() const {

@@ -52,6 +52,9 @@ struct Frames {
   bool operator==(const Frames&) const = default;
 };
 
+// The value of a BIGINT expression that is the same for all rows, within the range of positions. NULL is 0.
+std::optional<int64_t> fixed_count(const ExprPtr& expr);
+
 // Works out the frames of one call. Once prepared, it is safe to use from any thread.
 class FrameFinder {
  public:
@@ -64,6 +67,9 @@ class FrameFinder {
 
   // The same with one of each run of equal frames. Writes which of those each place has.
   [[nodiscard]] Frames find_distinct(const Places& places, const Subset& subset, uint32_t* numbers) const;
+
+  // The reach of a function that has this need of the frames, unless their size can be anything.
+  [[nodiscard]] std::optional<Reach> reach(Reach::Need need, uint64_t count = 0) const;
 
   // Every frame starts where its partition does, and has no gap.
   [[nodiscard]] bool is_prefix() const;
@@ -79,6 +85,7 @@ class FrameFinder {
     Vector keys;
   };
 
+  [[nodiscard]] std::optional<Reach::Edge> edge_of(const Bound& bound) const;
   // These write the bound's position for each place.
   void locate(const Bound& bound, const Places& places, uint32_t* out) const;
   void locate_by_count(const Bound& bound, const Places& places, uint32_t* out) const;

@@ -20,6 +20,8 @@ class WindowFunction {
 
   // Builds what tasks share, once the input is sorted.
   virtual Phases prepare() { return {}; }
+  // Nothing if it may read any row of the partition.
+  [[nodiscard]] virtual std::optional<Reach> reach() const { return std::nullopt; }
   // Called by each task.
   [[nodiscard]] virtual Reader open() const = 0;
 };

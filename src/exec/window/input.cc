@@ -33,7 +33,8 @@ Phases find_breaks(const OperatorContext& context, const Break* breaks, size_t c
       starts);
 }
 
-WindowInput::WindowInput(const OperatorContext& context, RowStore& store) : context_(context), store_(store) {
+WindowInput::WindowInput(const OperatorContext& context, RowStore& store, std::optional<Slice> slice)
+    : context_(context), store_(store), slice_(std::move(slice)) {
   const auto& window = context.stage.as<Window>();
   for (const ExprPtr& key : window.partition_by) keys_.add(store, key, {});
   for (const SortKey& key : window.order_by) keys_.add(store, key.expr, key.order);

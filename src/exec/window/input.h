@@ -6,6 +6,7 @@
 #include <optional>
 
 #include "exec/sort/row_store.h"
+#include "exec/window/slice.h"
 
 namespace rabbet {
 
@@ -19,14 +20,16 @@ struct Places {
 
 class WindowInput {
  public:
-  // Both must outlive the input. Asks `store` for the keys.
-  WindowInput(const OperatorContext& context, RowStore& store);
+  // The references must outlive the input. Asks `store` for the keys.
+  WindowInput(const OperatorContext& context, RowStore& store, std::optional<Slice> slice);
 
   // Once the store is assembled.
   Phases sort();
 
   [[nodiscard]] const OperatorContext& context() const { return context_; }
   [[nodiscard]] RowStore& store() const { return store_; }
+  // Null unless the rows are some of one partition.
+  [[nodiscard]] const Slice* slice() const { return slice_ ? &*slice_ : nullptr; }
   // The partitioning keys, then the ordering ones.
   [[nodiscard]] const StoredKeys& keys() const { return keys_; }
 
@@ -49,6 +52,7 @@ class WindowInput {
  private:
   const OperatorContext& context_;
   RowStore& store_;
+  std::optional<Slice> slice_;
   StoredKeys keys_;
   SortResult sorted_;
   Selection partition_starts_;

@@ -34,6 +34,23 @@ class Navigation final : public WindowFunction {
     if (order_ || !is_offset()) frames_.emplace(input, call.frame);
   }
 
+  [[nodiscard]] std::optional<Reach> reach() const override {
+    using enum Reach::Need;
+    const std::optional<int64_t> count = columns_.size() > 1 ? fixed_count(call_.arguments[1]) : 1;
+    std::optional<Reach> reach;
+    if (frames_) {
+      const Reach::Need end_rows = call_.kind == WindowKind::kLastValue ? kLastRows : kFirstRows;
+      reach = frames_->reach(order_ || !count ? kAllRows : end_rows, std::max<int64_t>(count.value_or(0), 0));
+    } else if (count) {
+      const Reach::Edge far{Reach::Edge::Kind::kPartition};
+      const uint64_t rows = std::abs(*count);
+      reach = rows_ahead(*count) > 0 ? Reach{.need = kFirstRows, .end = far, .count = rows}
+                                     : Reach{.need = kLastRows, .start = far, .count = rows};
+    }
+    if (reach && call_.ignore_nulls) reach->required_columns = {columns_[0]};
+    return reach;
+  }
+
   Phases prepare() override {
     std::vector<Vector> required;
     if (call_.ignore_nulls) required.push_back(values());

@@ -101,12 +101,17 @@ class RankLimiter {
     if (batch.selected_rows() == 0) return;
     rows_ += batches_.emplace_back(store_.detach_rows(std::move(batch), meter_)).rows;
     if (rows_ >= rows_to_prune_) prune();
+    // Pruning holds the rows twice. The store can spill them, and the cutoffs stay good.
+    const Spiller& spiller = input_.context().spiller;
+    if (spiller.is_short(rows_ * kWorkingBytesPerRow + spiller.pool().used_bytes() / 2)) finish();
   }
 
   void measure(StepMeter& meter) { meter_ = &meter; }
 
   void finish() {
-    for (Batch& batch : batches_) store_.add(std::move(batch));
+    rows_ = 0;
+    for (Batch& batch : std::exchange(batches_, {})) store_.add(std::move(batch));
+    if (meter_ != nullptr && store_.kept().has_spilled()) meter_->held.let_go();
   }
 
  private:

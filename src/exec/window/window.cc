@@ -3,9 +3,10 @@
 #include <algorithm>
 
 #include "exec/operators.h"
-#include "exec/sort/in_ranges.h"
+#include "exec/sort/in_parts.h"
 #include "exec/window/function.h"
 #include "exec/window/rank_limit.h"
+#include "exec/window/slicer.h"
 #include "expr/build.h"
 
 namespace rabbet {
@@ -17,6 +18,7 @@ class PassThrough final : public WindowFunction {
   PassThrough(const WindowInput& input, const Column& column)
       : input_(input), column_(input.store().keep(make_column(column))) {}
 
+  [[nodiscard]] std::optional<Reach> reach() const override { return Reach(); }
   [[nodiscard]] Reader open() const override {
     return [this](const Places& places) { return input_.column_at(column_, places); };
   }
@@ -28,11 +30,11 @@ class PassThrough final : public WindowFunction {
 
 class WindowOperator final : public StoringOperator {
  public:
-  explicit WindowOperator(const OperatorContext& context)
+  explicit WindowOperator(const OperatorContext& context, std::optional<Slice> slice = std::nullopt)
       : context_(context),
         window_(context.stage.as<Window>()),
         store_(context_),
-        input_(context_, store_),
+        input_(context_, store_, std::move(slice)),
         phases_(prepare()) {
     for (const Column& column : context.stage.output) outputs_.push_back(make_output(column));
   }
@@ -43,14 +45,19 @@ class WindowOperator final : public StoringOperator {
   }
   std::optional<Work> next_work() override { return phases_.next(); }
 
-  size_t start() override { return dealer_.start(store_.rows(), context_.options); }
+  size_t start() override {
+    const Slice* slice = input_.slice();
+    return dealer_.start(slice != nullptr ? slice->rows.end - slice->rows.begin : store_.rows(),
+                         context_.options);
+  }
 
   StepPtr open_source() override {
     return dealer_.open(
         [this, readers = std::vector<WindowFunction::Reader>()](size_t begin, size_t end) mutable {
           // Only a task that finds rows pays for its readers.
           for (size_t i = readers.size(); i < outputs_.size(); ++i) readers.push_back(outputs_[i]->open());
-          const Places places = input_.places(begin, end);
+          const size_t first = input_.slice() != nullptr ? input_.slice()->first_position : 0;
+          const Places places = input_.places(first + begin, first + end);
           std::vector<Vector> columns;
           columns.reserve(readers.size());
           for (const WindowFunction::Reader& read : readers) columns.push_back(read(places));
@@ -59,16 +66,48 @@ class WindowOperator final : public StoringOperator {
   }
 
   [[nodiscard]] RowStore& store() override { return store_; }
-  [[nodiscard]] bool can_divide_ties() const override { return false; }
 
-  [[nodiscard]] StoredKeys range_keys() const override {
-    StoredKeys keys = input_.keys();
-    keys.positions.resize(window_.partition_by.size());
-    keys.orders.resize(window_.partition_by.size());
-    return keys;
+  Phases divide(SpilledRows rows, size_t max_weight, std::vector<Part>& parts) override {
+    const size_t partition_keys = window_.partition_by.size();
+    std::vector<KeyRange> ranges;
+    co_yield divide_into_ranges(std::move(rows), normalised_keys(keys_from(0, partition_keys)), max_weight,
+                                context_.spiller, ranges);
+    for (KeyRange& range : ranges) {
+      std::optional<std::vector<Reach>> reaches = range.is_heavy ? reaches_to_slice_by() : std::nullopt;
+      if (!reaches) {
+        parts.push_back(
+            {std::move(range.rows), [this] { return std::make_unique<WindowOperator>(context_); }});
+        continue;
+      }
+      std::vector<SlicePlan> plans;
+      co_yield slice_partition(std::move(range.rows), keys_from(partition_keys, window_.order_by.size()),
+                               *std::move(reaches), max_weight, context_.spiller, plans);
+      for (SlicePlan& plan : plans) {
+        parts.push_back({std::move(plan.rows), [this, describe = std::move(plan.describe)] {
+                           return std::make_unique<WindowOperator>(context_, describe());
+                         }});
+      }
+    }
   }
 
  private:
+  [[nodiscard]] StoredKeys keys_from(size_t first, size_t count) const {
+    const auto positions = std::span(input_.keys().positions).subspan(first, count);
+    const auto orders = std::span(input_.keys().orders).subspan(first, count);
+    return {{positions.begin(), positions.end()}, {orders.begin(), orders.end()}};
+  }
+
+  // Nothing if some function needs a whole partition at once.
+  [[nodiscard]] std::optional<std::vector<Reach>> reaches_to_slice_by() const {
+    std::vector<Reach> reaches;
+    for (const WindowFunctionPtr& output : outputs_) {
+      std::optional<Reach> reach = output->reach();
+      if (!reach || !is_worth_slicing(*reach)) return std::nullopt;
+      reaches.push_back(*std::move(reach));
+    }
+    return reaches;
+  }
+
   WindowFunctionPtr make_output(const Column& column) {
     const auto call =
         std::ranges::find(window_.calls, column.id, [](const WindowCall& each) { return each.output.id; });
@@ -96,7 +135,7 @@ class WindowOperator final : public StoringOperator {
 }  // namespace
 
 OperatorPtr make_window(const OperatorContext& context) {
-  return make_in_ranges(context, [context] { return std::make_unique<WindowOperator>(context); });
+  return make_in_parts(context.spiller, std::make_unique<WindowOperator>(context));
 }
 
 }  // namespace rabbet
