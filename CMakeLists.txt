@@ -25,6 +25,7 @@ if(RABBET_TESTS)
   add_subdirectory(tests)
 endif()
 
+set(CMAKE_INSTALL_MESSAGE NEVER)
 if(RABBET_WHEEL)
   include(cmake/wheel.cmake)
 elseif(RABBET_SANITIZERS)

@@ -28,6 +28,7 @@ LAYERS = (
     "src/engine",
     "src/machine",
     "cli",
+    "examples",
     "python",
 )
 

@@ -9,7 +9,7 @@ from pathlib import Path
 
 from tools.environment import ROOT
 
-CPP_FOLDERS = ("include", "src", "cli", "python", "tests", "bench")
+CPP_FOLDERS = ("include", "src", "cli", "python", "tests", "bench", "examples")
 INCLUDE_FOLDERS = (Path("include"), Path("src"), Path("tests"))
 
 
