@@ -50,10 +50,20 @@ struct Cell {
     std::vector<Cell> values;
     bool operator==(const Struct&) const = default;
   };
+  // Only parameters take these two forms.
+  struct Uuid {
+    std::string text;
+    bool operator==(const Uuid&) const = default;
+  };
+  struct Map {
+    std::vector<Cell> keys;
+    std::vector<Cell> values;
+    bool operator==(const Map&) const = default;
+  };
 
   // The string is UTF-8: VARCHAR, JSON or a UUID.
   std::variant<Null, bool, int64_t, double, std::string, Decimal, Blob, Date, Timestamp, Time, Interval, List,
-               Struct>
+               Struct, Uuid, Map>
       value;
 
   [[nodiscard]] bool is_null() const { return value.index() == 0; }

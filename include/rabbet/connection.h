@@ -5,6 +5,7 @@
 #include <string_view>
 #include <vector>
 
+#include "rabbet/arrow_source.h"
 #include "rabbet/error.h"
 #include "rabbet/result.h"
 #include "rabbet/settings.h"
@@ -21,7 +22,7 @@ class Connection {
   explicit Connection(std::shared_ptr<Session> session) : session_(std::move(session)) {}
 
   // Runs the statements in `sql` in order, and gives the result of the last, which alone gets `parameters`.
-  Result execute(std::string sql, const Parameters& parameters = {});
+  Result execute(std::string sql, const Parameters& parameters = {}, const RunOptions& options = {});
 
   // `sql` holds exactly one statement.
   [[nodiscard]] Statement prepare(std::string sql) const;
@@ -31,6 +32,15 @@ class Connection {
   // Copies the rest of `stream` into a temporary table, which replaces any of that name. The caller still
   // releases the stream.
   void import_arrow(std::string name, ArrowArrayStream& stream);
+
+  // Makes a read-only temporary table, which replaces any of that name and lasts until it is dropped. Nothing
+  // is copied: each scan converts the columns that it reads, and shares what needs no converting. So the
+  // arrays must not change, and results may keep them alive. The first form takes over `stream` and releases
+  // it.
+  void register_arrow(std::string name, ArrowArrayStream& stream,
+                      ArrowReading reading = ArrowReading::kAtOnce);
+  void register_arrow(std::string name, uint64_t rows, std::vector<ArrowColumnSource> sources);
+  void register_arrow(std::string name, ArrowScanSource source);
 
   // For completion: the names that statements can use, in order, and the columns of a table, view or path.
   // These give nothing where they fail. They may wait for files as a statement does, but take no bytes from a

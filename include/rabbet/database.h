@@ -5,6 +5,7 @@
 //   const int64_t trips = result.next()->cell(0, 0).as<int64_t>();
 #pragma once
 
+#include <chrono>
 #include <functional>
 #include <memory>
 #include <string>
@@ -39,6 +40,14 @@ class Database {
   explicit Database(DatabaseOptions options = {});
 
   [[nodiscard]] Connection connect() const;
+
+  // For a process that forks. `pause` makes the database's own threads leave all work to its callers, and
+  // says whether they did so in time. If they did, and each other thread is outside the library or within a
+  // RunOptions::watch, the child can go on after `resume_in_child`. It must neither read nor destroy a Result
+  // whose query had not been closed.
+  bool pause(std::chrono::milliseconds patience);
+  void resume();
+  void resume_in_child();
 
  private:
   std::shared_ptr<Instance> instance_;

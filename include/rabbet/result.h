@@ -14,6 +14,7 @@
 
 namespace rabbet {
 
+struct ArrowBuffers;
 struct Snapshot;
 
 struct ResultColumn {
@@ -40,6 +41,23 @@ class TextColumn {
   std::shared_ptr<const void> text_;
 };
 
+// Arrow's form for an INTERVAL. Few data frames know the first. The second counts microseconds, with 30 days
+// to the month.
+enum class ArrowIntervals : uint8_t { kMonthDayNano, kDurations };
+
+// Some rows in Arrow's layout, which hold on to little else. Immutable and cheap to copy.
+class ArrowBatch {
+ public:
+  explicit ArrowBatch(std::shared_ptr<const ArrowBuffers> buffers) : buffers_(std::move(buffers)) {}
+
+  [[nodiscard]] size_t size() const;
+  // A struct array with a child for each column, which shares these buffers. The caller releases it.
+  void export_to(ArrowArray& out, ArrowIntervals intervals = ArrowIntervals::kMonthDayNano) const;
+
+ private:
+  std::shared_ptr<const ArrowBuffers> buffers_;
+};
+
 // Some rows of a result: at least one. Immutable, cheap to copy, and free to outlive the result.
 class RowBatch {
  public:
@@ -51,8 +69,8 @@ class RowBatch {
   // Convenient, and the slowest of the three ways. A cell outside the batch throws ErrorKind::kInvalidInput.
   [[nodiscard]] Cell cell(size_t row, size_t column) const;
   [[nodiscard]] TextColumn text(size_t column) const;
-  // A struct array with a child for each column, which the caller releases.
-  void export_arrow(ArrowArray& out) const;
+  [[nodiscard]] ArrowBatch to_arrow() const;
+  void export_arrow(ArrowArray& out) const { to_arrow().export_to(out); }
 
  private:
   friend class Result;
@@ -78,6 +96,9 @@ class Result {
 
   // The next rows, or nothing at the end. Once it has thrown an Error, it throws that again.
   std::optional<RowBatch> next();
+  // Stops the query if it has not ended, and lets go of its memory and tables. The columns, the total and the
+  // snapshot stay.
+  void close();
 
   // How many rows the query would give without its outermost LIMIT and OFFSET. Nothing until all rows have
   // been read, or unless it ran under the setting `total`.
@@ -91,8 +112,10 @@ class Result {
   // query that has not ended is stopped where it is, and `next` then throws ErrorKind::kInterrupted.
   [[nodiscard]] std::shared_ptr<const Snapshot> snapshot();
 
+  // From now on the query's threads do the work of RowBatch::to_arrow as they go.
+  void prepare_arrow();
   // The type of what RowBatch::export_arrow gives. The caller releases it.
-  void export_arrow_schema(ArrowSchema& out) const;
+  void export_arrow_schema(ArrowSchema& out, ArrowIntervals intervals = ArrowIntervals::kMonthDayNano) const;
   // Hands the remaining rows over to a stream, which the caller releases.
   void export_arrow_stream(ArrowArrayStream& out) &&;
 

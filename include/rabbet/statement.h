@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <optional>
 #include <string_view>
@@ -9,6 +10,22 @@
 
 namespace rabbet {
 
+struct StatementProgress {
+  double elapsed_seconds = 0;
+  // An estimate from 0 to 1. It starts again with each pass of a statement that takes several.
+  double done = 0;
+};
+
+// For one run of a statement.
+struct RunOptions {
+  // In place of the connection's settings of these names.
+  std::optional<bool> total;
+  std::optional<bool> profile;
+  // If set, is called every 50 ms on the thread that is inside `execute` or is reading the result. By
+  // returning false or throwing, it makes this statement alone fail with ErrorKind::kInterrupted.
+  std::function<bool(const StatementProgress&)> watch;
+};
+
 // A prepared statement. Immutable and cheap to copy: any number of threads may run it at once. Each run sees
 // the tables and settings that its connection has at that moment.
 class Statement {
@@ -17,7 +34,8 @@ class Statement {
   explicit Statement(std::shared_ptr<const State> state) : state_(std::move(state)) {}
 
   // Throws Error. A statement that fails changes nothing.
-  Result execute(const Parameters& parameters = {}) const;  // NOLINT(modernize-use-nodiscard)
+  // NOLINTNEXTLINE(modernize-use-nodiscard)
+  Result execute(const Parameters& parameters = {}, const RunOptions& options = {}) const;
 
  private:
   std::shared_ptr<const State> state_;

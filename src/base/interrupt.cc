@@ -3,6 +3,7 @@
 #include <utility>
 
 #include "base/error.h"
+#include "base/pulse.h"
 
 namespace rabbet {
 namespace {
@@ -19,6 +20,7 @@ InterruptScope::~InterruptScope() { current_token = outer_; }
 std::stop_token interrupt_token() { return current_token != nullptr ? *current_token : std::stop_token(); }
 
 void check_interrupt() {
+  Pulse::beat();
   if (current_token != nullptr && current_token->stop_requested()) [[unlikely]] {
     throw Error(ErrorKind::kInterrupted, "the query was cancelled");
   }

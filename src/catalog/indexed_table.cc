@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <atomic>
 
-#include "expr/evaluator.h"
+#include "catalog/scan_sieve.h"
 #include "vector/reshape.h"
 
 namespace rabbet {
@@ -14,11 +14,7 @@ constexpr size_t kBatchesPerMorsel = 8;
 class IndexedScan final : public TableScan {
  public:
   IndexedScan(const IndexedTable& table, ScanRequest request) : table_(table), request_(std::move(request)) {
-    for (const ScanColumn& column : request_.columns) {
-      layout_.push_back(column.column);
-      indexes_.push_back(column.index);
-    }
-    for (const Column& column : request_.output) output_positions_.push_back(position_of(layout_, column.id));
+    for (const ScanColumn& column : request_.columns) indexes_.push_back(column.index);
   }
 
   [[nodiscard]] size_t max_cursors() const override { return std::max<uint64_t>(morsel_count(), 1); }
@@ -27,9 +23,7 @@ class IndexedScan final : public TableScan {
  private:
   class Cursor final : public ScanCursor {
    public:
-    explicit Cursor(IndexedScan& scan) : scan_(scan) {
-      if (!scan.request_.filters.empty()) predicate_.emplace(scan.request_.filters, scan.layout_);
-    }
+    explicit Cursor(IndexedScan& scan) : scan_(scan), sieve_(scan.request_) {}
 
     std::variant<Batch, EventPtr, Finished> next() override {
       if (rows_left_ == 0 && !claim_morsel()) return Finished{};
@@ -37,11 +31,7 @@ class IndexedScan final : public TableScan {
       row_ += batch.rows;
       rows_left_ -= batch.rows;
       batch.sequence = morsel_;
-      filter(batch);
-      std::vector<Vector> output;
-      for (const size_t position : scan_.output_positions_) output.push_back(batch.columns[position]);
-      batch.columns = std::move(output);
-      return batch;
+      return sieve_.sift(std::move(batch));
     }
 
    private:
@@ -53,20 +43,8 @@ class IndexedScan final : public TableScan {
       return true;
     }
 
-    void filter(Batch& batch) {
-      for (const ScanRequest::KeyFilterUse& use : scan_.request_.key_filters) {
-        const Vector keys = batch.selected(position_of(scan_.layout_, use.column));
-        const Buffer mask = Buffer::allocate(keys.size());
-        use.filter->test(keys, mask.as<uint8_t>());
-        batch.select(Selection::where(mask.as<uint8_t>(), keys.size()));
-        if (batch.selected_rows() == 0) return;
-      }
-      if (predicate_) batch.selection = predicate_->select(batch);
-      if (batch.selected_rows() == batch.rows) batch.selection.reset();
-    }
-
     IndexedScan& scan_;
-    std::optional<Predicate> predicate_;
+    ScanSieve sieve_;
     uint64_t morsel_ = 0;
     uint64_t row_ = 0;
     size_t rows_left_ = 0;
@@ -80,9 +58,7 @@ class IndexedScan final : public TableScan {
 
   const IndexedTable& table_;
   ScanRequest request_;
-  Layout layout_;
   std::vector<size_t> indexes_;
-  std::vector<size_t> output_positions_;
   std::atomic<uint64_t> next_morsel_ = 0;
 };
 

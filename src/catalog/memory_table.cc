@@ -104,11 +104,14 @@ void MemoryTable::set_analysis(std::shared_ptr<const TableAnalysis> analysis) co
 }
 
 ColumnStatistics MemoryTable::statistics(size_t column) const {
-  const std::scoped_lock lock(statistics_mutex_);
+  std::unique_lock lock(statistics_mutex_);
   if (!statistics_[column]) {
+    lock.unlock();  // This can take long, and a watcher may be called meanwhile.
     std::vector<Vector> pieces;
     for (const auto& chunk : chunks_) pieces.push_back(chunk->batch().columns[column]);
-    statistics_[column] = measure_column(pieces);
+    ColumnStatistics measured = measure_column(pieces);
+    lock.lock();
+    statistics_[column] = std::move(measured);
   }
   return *statistics_[column];
 }

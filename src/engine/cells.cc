@@ -83,6 +83,13 @@ Value to_value(const Cell& cell) {
           [](Cell::Time time) { return checked_integer(TypeId::kTime, time.micros); },
           [](const Cell::Interval& span) { return Value::interval({span.months, span.days, span.micros}); },
           [](const Cell::List& list) { return nested_value("list_value", list, {}); },
+          [](const Cell::Uuid& uuid) {
+            return evaluate_constant(make_cast(make_constant(to_value({uuid.text})), TypeId::kUuid, {}));
+          },
+          [](const Cell::Map& map) {
+            const Cell lists[] = {{map.keys}, {map.values}};
+            return nested_value("map", lists, {});
+          },
           [](const Cell::Struct& fields) {
             if (fields.names.size() != fields.values.size()) {
               refuse_parameter("a struct without a name for each value");

@@ -1,7 +1,7 @@
 // Databases, connections and scripts: the way from text to a Statement.
 #include "rabbet/database.h"
-#include "base/interrupt.h"
 
+#include "base/interrupt.h"
 #include "engine/session.h"
 #include "engine/statement_state.h"
 #include "sql/parser.h"
@@ -16,6 +16,14 @@ Database::Database(DatabaseOptions options)
 
 Connection Database::connect() const {
   return as_errors([&] { return Connection(std::make_shared<Session>(instance_)); });
+}
+
+bool Database::pause(std::chrono::milliseconds patience) {
+  return pause_threads(*instance_->thread_pool(), patience);
+}
+void Database::resume() { resume_threads(*instance_->thread_pool()); }
+void Database::resume_in_child() {
+  as_errors([&] { instance_->restart_after_fork(); });
 }
 
 struct Script::State {
@@ -79,15 +87,15 @@ Statement Connection::prepare(std::string sql) const {
   });
 }
 
-Result Connection::execute(std::string sql, const Parameters& parameters) {
+Result Connection::execute(std::string sql, const Parameters& parameters, const RunOptions& options) {
   return as_errors([&] {
     const InterruptScope scope(session_->next_interrupt());
     const std::vector<Statement> statements = parse_all(script(std::move(sql)));
     for (size_t i = 0; i + 1 < statements.size(); ++i) {
-      for (Result result = statements[i].execute(); result.next();) {
+      for (Result result = statements[i].execute({}, {.watch = options.watch}); result.next();) {
       }
     }
-    return statements.back().execute(parameters);
+    return statements.back().execute(parameters, options);
   });
 }
 

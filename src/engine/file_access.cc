@@ -25,6 +25,12 @@ FileAccess::FileAccess(std::string data_folder, std::function<S3Access()> s3_acc
 
 FileAccess::~FileAccess() { state_->client->stop(); }
 
+void FileAccess::restart_after_fork() {
+  auto fresh = std::make_unique<State>(state_->data_folder, state_->s3_access);
+  [[maybe_unused]] const State* abandoned = state_.release();
+  state_ = std::move(fresh);
+}
+
 std::shared_ptr<const FileTables> FileAccess::for_statement(FileContext context,
                                                             const ConfinementPtr& confinement) const {
   context.cache = std::make_shared<FileCache>();

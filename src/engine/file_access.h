@@ -25,6 +25,9 @@ class FileAccess {
   [[nodiscard]] std::shared_ptr<const FileTables> for_statement(
       FileContext context, const std::shared_ptr<const Confinement>& confinement) const;
 
+  // Starts afresh, and never touches the parent's connections or what was cached through them.
+  void restart_after_fork();
+
  private:
   struct State;
   std::unique_ptr<const State> state_;

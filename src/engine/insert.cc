@@ -120,6 +120,12 @@ uint64_t insert(const ast::Insert& statement, const StatementContext& context) {
     throw Error(ErrorKind::kCatalog, quote(table.name) + " is a view, and holds no rows of its own")
         .at(target.span);
   }
+  if (!table.rules) {
+    throw Error(ErrorKind::kNotSupported,
+                quote(table.name) + " is registered data, which Rabbet does not change")
+        .at(target.span)
+        .hint("CREATE TABLE ... AS makes a copy in memory, which can be changed.");
+  }
 
   MemoryPool& pool = context.session().instance().table_pool();
   MemoryTable::Builder builder(table.table->schema(), &pool);

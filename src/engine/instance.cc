@@ -1,5 +1,7 @@
 #include "engine/instance.h"
 
+#include <utility>
+
 #include "catalog/statistics/store.h"
 
 namespace rabbet {
@@ -52,6 +54,12 @@ void Instance::change_shared_settings(const Settings& before, const Settings& af
     threads_ = after.threads;
   }
   if (after.temp_directory != before.temp_directory) temp_directory_ = after.temp_directory;
+}
+
+void Instance::restart_after_fork() {
+  // The old pool is never destroyed, since that would wait for its threads.
+  static_cast<void>(new std::shared_ptr<ThreadPool>(std::exchange(thread_pool_, make_thread_pool(threads_))));
+  files_.restart_after_fork();
 }
 
 std::shared_ptr<ThreadPool> Instance::thread_pool() const {

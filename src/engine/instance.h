@@ -26,6 +26,8 @@ class Instance {
   void change_shared_settings(const Settings& before, const Settings& after);
 
   [[nodiscard]] std::shared_ptr<ThreadPool> thread_pool() const;
+  // Leaves behind all that belongs to threads which this process does not have.
+  void restart_after_fork();
   [[nodiscard]] MemoryPool& pool() const { return *pool_; }
   [[nodiscard]] MemoryPool& table_pool() const { return *table_pool_; }
   [[nodiscard]] const Contender::Count& contenders() const { return contenders_; }
@@ -41,7 +43,7 @@ class Instance {
   const std::shared_ptr<MemoryPool> pool_;
   const std::shared_ptr<MemoryPool> table_pool_;
   const Contender::Count contenders_ = std::make_shared<std::atomic<size_t>>();
-  const FileAccess files_;
+  FileAccess files_;
   SchemaStore schema_;
   const std::shared_ptr<const StatisticsStore> statistics_;
   const std::function<void(std::string_view, double)> show_progress_;

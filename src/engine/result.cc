@@ -1,12 +1,9 @@
 #include "rabbet/result.h"
 
-#include <cerrno>
-
 #include "engine/cells.h"
 #include "engine/result_state.h"
 #include "engine/statement_meter.h"
 #include "function/cast.h"
-#include "vector/arrow.h"
 
 namespace rabbet {
 
@@ -36,10 +33,6 @@ TextColumn RowBatch::text(size_t column) const {
   });
 }
 
-void RowBatch::export_arrow(ArrowArray& out) const {
-  as_errors([&] { export_arrow_batch(data_->batch, out); });
-}
-
 Result::Result(std::unique_ptr<State> state) : state_(std::move(state)) {
   for (const Field& field : state_->fields) {
     state_->columns.push_back({field.name, field.type.name(), field.type.is_numeric()});
@@ -60,9 +53,13 @@ std::optional<RowBatch> Result::next() {
   return as_errors([&] {
     std::optional<RowBatch> rows;
     try {
+      const Pulse::Scope pulse(state_->pulse.get());
       state_->source.reporting_errors([&] {
-        std::optional<Batch> batch = state_->query->next();
-        if (batch) rows = RowBatch(std::make_shared<RowBatch::Data>(std::move(*batch), state_->functions));
+        std::shared_ptr<const ArrowBuffers> arrow;
+        std::optional<Batch> batch = state_->query->next(&arrow);
+        if (!batch) return;
+        rows = RowBatch(
+            std::make_shared<RowBatch::Data>(std::move(*batch), state_->functions, std::move(arrow)));
       });
     } catch (const Error&) {
       state_->error = std::current_exception();
@@ -92,53 +89,16 @@ std::shared_ptr<const Snapshot> Result::State::end_measurement() {
   return meter->finish(/*complete=*/!error, total_rows());
 }
 
-void Result::export_arrow_schema(ArrowSchema& out) const {
-  as_errors([&] { export_arrow_fields(state_->fields, state_->functions.timezone, out); });
-}
-
-namespace {
-
-// What lies behind an ArrowArrayStream, whose callbacks report failure by a number.
-struct ArrowStream {
-  Result result;
-  std::exception_ptr error;
-  const char* message = "";  // In `error`, since a copy could fail.
-
-  static ArrowStream& of(ArrowArrayStream* stream) {
-    return *static_cast<ArrowStream*>(stream->private_data);
-  }
-
-  template <typename Work>
-  static int attempt(ArrowArrayStream* stream, const Work& work) noexcept {
-    try {
-      work(of(stream).result);
-      return 0;
-    } catch (const std::exception& error) {
-      of(stream).error = std::current_exception();
-      of(stream).message = error.what();
-      return EIO;
+void Result::close() {
+  if (!state_->query) return;
+  as_errors([&] {
+    if (!state_->finished && !state_->error) {
+      state_->error = std::make_exception_ptr(Error(ErrorKind::kInterrupted, "the result has been closed"));
     }
-  }
-};
-
-}  // namespace
-
-void Result::export_arrow_stream(ArrowArrayStream& out) && {
-  out.private_data = as_errors([&] { return new ArrowStream{std::move(*this)}; });
-  out.get_schema = [](ArrowArrayStream* stream, ArrowSchema* schema) {
-    return ArrowStream::attempt(stream, [&](Result& result) { result.export_arrow_schema(*schema); });
-  };
-  out.get_next = [](ArrowArrayStream* stream, ArrowArray* array) {
-    return ArrowStream::attempt(stream, [&](Result& result) {
-      *array = {};  // A released array marks the end.
-      if (const auto batch = result.next()) batch->export_arrow(*array);
-    });
-  };
-  out.get_last_error = [](ArrowArrayStream* stream) { return ArrowStream::of(stream).message; };
-  out.release = [](ArrowArrayStream* stream) {
-    delete &ArrowStream::of(stream);
-    stream->release = nullptr;
-  };
+    if (state_->meter) state_->end_measurement();
+    state_->final_total = state_->total_rows();
+    state_->query.reset();
+  });
 }
 
 }  // namespace rabbet

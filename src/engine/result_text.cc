@@ -38,6 +38,7 @@ void Result::write_text(TextFormat format, const std::function<void(std::string_
   if (state_->error) std::rethrow_exception(state_->error);
   if (!state_->query) return;
   as_errors([&] {
+    const Pulse::Scope pulse(state_->pulse.get());
     WriteContext writing = state_->query->for_writing();
     writing.next_batch = [this] {
       const std::optional<RowBatch> rows = next();

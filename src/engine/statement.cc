@@ -73,17 +73,27 @@ void refuse_parameters_in_definition(const ast::Statement& statement) {
 
 }  // namespace
 
-Result Statement::execute(const Parameters& parameters) const {
+Result Statement::execute(const Parameters& parameters, const RunOptions& options) const {
   return state_->source.reporting_errors([&] {
-    const std::stop_token interruption = state_->session->next_interrupt();
+    std::stop_token interruption = state_->session->next_interrupt();
     check_interrupt();  // One that came just before may have been for the call that this is part of.
     refuse_parameters_in_definition(state_->syntax);
-    std::shared_ptr<StatementMeter> meter = make_statement_meter(*state_);
-    const StatementContext context(state_->session, parameter_values(state_->syntax.parameters, parameters),
-                                   meter.get());
+    Settings settings = state_->session->settings();
+    settings.total = options.total.value_or(settings.total);
+    settings.profile = options.profile.value_or(settings.profile);
+    std::shared_ptr<StatementMeter> meter = make_statement_meter(*state_, settings);
+    const StatementContext context(state_->session, std::move(settings),
+                                   parameter_values(state_->syntax.parameters, parameters), meter.get());
     auto result = std::make_unique<Result::State>(state_->source, context.environment().functions);
     result->meter = std::move(meter);
+    if (options.watch) {
+      result->pulse = std::make_unique<Pulse>(
+          [watch = options.watch](double seconds, double done) { return watch({seconds, done}); },
+          interruption);
+      interruption = result->pulse->token();
+    }
     try {
+      const Pulse::Scope pulse(result->pulse.get());
       const InterruptScope scope(interruption);
       attempt_until_types_hold(context, [&] {
         result->query.reset();

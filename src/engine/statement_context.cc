@@ -76,14 +76,14 @@ bool RunningQuery::read_ahead(size_t max_bytes) {
   return false;
 }
 
-std::optional<Batch> RunningQuery::next() {
+std::optional<Batch> RunningQuery::next(std::shared_ptr<const ArrowBuffers>* arrow) {
   if (!ahead_.empty()) {
     Batch batch = std::move(ahead_.front());
     ahead_.pop_front();
     return batch;
   }
-  std::optional<Batch> batch = execution_.next();
-  while (batch && batch->rows == 0) batch = execution_.next();
+  std::optional<Batch> batch = execution_.next(arrow);
+  while (batch && batch->rows == 0) batch = execution_.next(arrow);
   rows_given_ += batch ? batch->rows : 0;
   has_ended_ = !batch;
   return batch;
@@ -98,11 +98,11 @@ std::optional<uint64_t> RunningQuery::total_rows() const {
   return has_ended_ ? std::optional(std::max(rows_given_, execution_.counted_rows())) : std::nullopt;
 }
 
-StatementContext::StatementContext(std::shared_ptr<Session> session, std::vector<Value> parameters,
-                                   StatementMeter* meter)
+StatementContext::StatementContext(std::shared_ptr<Session> session, Settings settings,
+                                   std::vector<Value> parameters, StatementMeter* meter)
     : session_(std::move(session)),
       meter_(meter),
-      settings_(session_->settings()),
+      settings_(std::move(settings)),
       catalog_(statement_catalog(session_, settings_)),
       parameters_(std::move(parameters)),
       environment_{.catalog = catalog_,

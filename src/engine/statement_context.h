@@ -24,14 +24,15 @@ class RunningQuery {
   RunningQuery(const RunningQuery&) = delete;
   RunningQuery& operator=(const RunningQuery&) = delete;
 
-  // At least one row, without a selection; or nothing at the end.
-  std::optional<Batch> next();
+  // At least one row, without a selection; or nothing at the end. `arrow` is as in Execution.
+  std::optional<Batch> next(std::shared_ptr<const ArrowBuffers>* arrow = nullptr);
   // Once it has given the end, and if the query was made to count them: its rows without the outermost limit.
   [[nodiscard]] std::optional<uint64_t> total_rows() const;
   // Runs on, and keeps the rows for `next`, until they take `max_bytes`. Returns whether the query has ended.
   bool read_ahead(size_t max_bytes);
   // As in Execution.
   void stop() { execution_.stop(); }
+  void lay_out_for_arrow() { execution_.lay_out_for_arrow(); }
   // For a writer that takes the rest of the rows, and shares the query's threads.
   WriteContext for_writing();
 
@@ -49,8 +50,11 @@ class RunningQuery {
 class StatementContext {
  public:
   // A `meter` measures the queries that the statement starts, and outlives them.
-  StatementContext(std::shared_ptr<Session> session, std::vector<Value> parameters,
+  StatementContext(std::shared_ptr<Session> session, Settings settings, std::vector<Value> parameters,
                    StatementMeter* meter = nullptr);
+  // Under the connection's own settings.
+  StatementContext(const std::shared_ptr<Session>& session, std::vector<Value> parameters)
+      : StatementContext(session, session->settings(), std::move(parameters)) {}
   StatementContext(const StatementContext&) = delete;
   StatementContext& operator=(const StatementContext&) = delete;
 

@@ -165,13 +165,15 @@ void StatementMeter::print_reports() const {
                          (reports.io ? io_report(*snapshot_) : ""));
 }
 
-std::shared_ptr<StatementMeter> make_statement_meter(const Statement::State& statement) {
-  Settings settings = statement.session->settings();
+std::shared_ptr<StatementMeter> make_statement_meter(const Statement::State& statement,
+                                                     const Settings& settings) {
   const auto* explain = statement.syntax.as<ast::Explain>();
-  if (explain != nullptr && explain->analyze) settings.profile = true;
-  if (!settings.profile && !settings.instrumentation.any()) return nullptr;
+  const bool profiles = settings.profile || (explain != nullptr && explain->analyze);
+  if (!profiles && !settings.instrumentation.any()) return nullptr;
+  Settings measuring = settings;
+  measuring.profile = profiles;
   const SourceSpan span = statement.syntax.span;
-  return std::make_shared<StatementMeter>(std::move(settings),
+  return std::make_shared<StatementMeter>(std::move(measuring),
                                           statement.source.sql->substr(span.begin, span.end - span.begin));
 }
 

@@ -70,7 +70,8 @@ class StatementMeter {
   std::shared_ptr<const Snapshot> snapshot_;
 };
 
-// Null unless the connection's settings or EXPLAIN ANALYZE ask for measurement.
-std::shared_ptr<StatementMeter> make_statement_meter(const Statement::State& statement);
+// Null unless `settings` or EXPLAIN ANALYZE ask for measurement.
+std::shared_ptr<StatementMeter> make_statement_meter(const Statement::State& statement,
+                                                     const Settings& settings);
 
 }  // namespace rabbet

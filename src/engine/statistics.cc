@@ -1,11 +1,12 @@
 #include "engine/statistics.h"
 
 #include <algorithm>
+#include <atomic>
 #include <cmath>
 #include <map>
 
 #include "base/ascii.h"
-#include "base/interrupt.h"
+#include "base/pulse.h"
 #include "catalog/files/file_set.h"
 #include "catalog/inferred_tables.h"
 #include "catalog/statistics/analyze.h"
@@ -49,7 +50,8 @@ std::vector<Subject> bind_subjects(const std::vector<ast::QueryPtr>& tables,
   for (const ast::QueryPtr& table : tables) subjects.push_back(bind_subject(*table, context));
   if (!tables.empty()) return subjects;
   for (const std::string& name : context.catalog().relation_names()) {
-    if (context.catalog().relation({&name, 1}).view) continue;
+    const Relation relation = context.catalog().relation({&name, 1});
+    if (relation.view || !KnownTable::of(*relation.table, name)) continue;
     subjects.push_back(bind_subject(ast::select_all_from({.node = ast::NamedTable{{{name}}}}), context));
   }
   return subjects;
@@ -97,7 +99,10 @@ void analyze_subject(const KnownTable& table, const AnalyzeRequest& request, con
   const Settings settings = context.session().settings();
   const auto workers = make_workers(instance.thread_pool(), settings.single_scheduler ? 1 : settings.threads);
   const std::string task = "ANALYZE " + table.name();
+  const auto share = std::make_shared<std::atomic<double>>(0);
+  Pulse::measure_by([share] { return share->load(); });
   const auto report = [&](double done) {
+    *share = done;
     check_interrupt();
     instance.show_progress(task, done);
   };

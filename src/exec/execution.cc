@@ -1,11 +1,12 @@
 #include "exec/execution.h"
 
 #include "base/blocks.h"
-#include "base/interrupt.h"
+#include "base/pulse.h"
 #include "catalog/scan_feedback.h"
 #include "exec/columns.h"
 #include "exec/execution_meter.h"
 #include "exec/job.h"
+#include "exec/progress_gauge.h"
 #include "exec/sequenced_sink.h"
 
 namespace rabbet {
@@ -13,13 +14,23 @@ namespace {
 
 class ResultSink final : public SequencedSink {
  public:
-  ResultSink(const ExecutionOptions& options, const MemoryPool& pool, Scheduler& scheduler)
-      : SequencedSink(options, pool), scheduler_(scheduler) {}
+  ResultSink(const ExecutionOptions& options, const MemoryPool& pool, Scheduler& scheduler,
+             std::span<const size_t> positions)
+      : SequencedSink(options, pool), scheduler_(scheduler), positions_(positions) {}
+
+  void lay_out_for_arrow() { lays_out_ = true; }
 
  private:
   void on_progress() override { scheduler_.notify(); }
 
+  [[nodiscard]] std::shared_ptr<const ArrowBuffers> to_arrow(const Batch& batch) const override {
+    return lays_out_ ? std::make_shared<const ArrowBuffers>(ArrowBuffers::of(batch.pick(positions_)))
+                     : nullptr;
+  }
+
   Scheduler& scheduler_;
+  std::span<const size_t> positions_;
+  std::atomic<bool> lays_out_ = false;
 };
 
 }  // namespace
@@ -35,6 +46,7 @@ struct Execution::State {
   bool is_over = false;  // It has given its last row, or has been stopped.
   std::vector<size_t> output_positions;
   std::optional<ResultSink> result;
+  std::shared_ptr<ProgressGauge> gauge;
   std::shared_ptr<Job> job;
   std::shared_ptr<const Tally> tally;
 };
@@ -46,7 +58,7 @@ Execution::Execution(std::shared_ptr<const PhysicalPlan> plan, ExecutionOptions 
   State& state = *state_;
   const Fragment& fragment = state.plan->main;
   state.output_positions = positions_of(state.plan->query.output, state.plan->stages[fragment.result].output);
-  state.result.emplace(state.options, *state.pool, *state.scheduler);
+  state.result.emplace(state.options, *state.pool, *state.scheduler, state.output_positions);
   if (meter != nullptr) meter->begin(state.pool);
   const Environment environment{*state.plan, state.options,          *state.scheduler,
                                 *state.pool, state.stop.get_token(), meter};
@@ -57,7 +69,9 @@ Execution::Execution(std::shared_ptr<const PhysicalPlan> plan, ExecutionOptions 
     state.stop.request_stop();
     state.scheduler->notify();
   });
-  state.job->start();
+  state.gauge = std::make_shared<ProgressGauge>(*state.plan);
+  Pulse::measure_by([gauge = state.gauge] { return gauge->done(); });
+  state.job->start(state.gauge.get());
 }
 
 Execution::~Execution() {
@@ -79,12 +93,12 @@ void Execution::stop() {
   state.job->stop();
 }
 
-std::optional<Batch> Execution::next() {
+std::optional<Batch> Execution::next(std::shared_ptr<const ArrowBuffers>* arrow) {
   State& state = *state_;
   std::optional<Batch> batch;
   state.scheduler->work_until([&] {
     const bool ended = state.job->ended();  // Read first: a job that has ended has handed over all its rows.
-    batch = state.result->take();
+    batch = state.result->take(arrow);
     return batch || ended || state.stop.stop_requested();
   });
   state.job->rethrow_error();
@@ -93,6 +107,8 @@ std::optional<Batch> Execution::next() {
   state.is_over = !batch;
   return batch ? std::optional(batch->pick(state.output_positions)) : std::nullopt;
 }
+
+void Execution::lay_out_for_arrow() { state_->result->lay_out_for_arrow(); }
 
 uint64_t Execution::counted_rows() const { return state_->tally->rows(); }
 

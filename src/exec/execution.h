@@ -11,6 +11,7 @@
 namespace rabbet {
 
 class ExecutionMeter;
+struct ArrowBuffers;
 
 // One run of a plan, whose result streams: it runs only a little ahead of `next`. Use from one thread at a
 // time. Destroying it stops the run, waits for its tasks and returns its memory. Whatever interrupts the
@@ -26,7 +27,9 @@ class Execution {
 
   // The next rows of the query's output, without a selection, or nothing at the end. They may outlive the
   // execution. Throws the first error that any task met.
-  std::optional<Batch> next();
+  std::optional<Batch> next(std::shared_ptr<const ArrowBuffers>* arrow = nullptr);
+  // From now on tasks also lay out their batches for Arrow, and `next` hands that over where they have.
+  void lay_out_for_arrow();
 
   // Once `next` has given the end: the rows that the limit with Total::kOfResult chose from, or 0 without
   // one.

@@ -8,6 +8,7 @@
 #include "exec/execution_meter.h"
 #include "exec/join/join_operator.h"
 #include "exec/operators.h"
+#include "exec/progress_gauge.h"
 #include "exec/scheduler.h"
 
 namespace rabbet {
@@ -59,7 +60,8 @@ Role& Job::role(StageId id) {
   return dynamic_cast<Role&>(id == fragment_.result ? result_ : *stages_.at(id).op);
 }
 
-void Job::start() {
+void Job::start(ProgressGauge* gauge) {
+  gauge_ = gauge;
   for (auto& [id, state] : stages_) {
     // The event fires in a slice of one of the sink's own pipelines, and so before the sink is complete.
     if (const EventPtr release = state.open_pipelines > 0 ? role<Sink>(id).early_release() : nullptr) {
@@ -93,12 +95,15 @@ void Job::rethrow_error() {
 }
 
 template <typename Body>
-void Job::submit(Body body) noexcept {
+void Job::submit(Body body, bool is_next) noexcept {
   try {
     const std::scoped_lock lock(mutex_);  // Once the job has ended, the scheduler may be gone.
     if (ended_) return;
-    environment_.scheduler.submit(
-        [job = shared_from_this(), body = std::move(body)] { return job->run_guarded(body); });
+    Scheduler::Slice slice = [job = shared_from_this(), body = std::move(body)] {
+      return job->run_guarded(body);
+    };
+    Scheduler& scheduler = environment_.scheduler;
+    is_next ? scheduler.submit_next(std::move(slice)) : scheduler.submit(std::move(slice));
   } catch (...) {
     run_guarded([error = std::current_exception()]() -> bool { std::rethrow_exception(error); });
   }
@@ -147,7 +152,7 @@ void Job::wake(const std::vector<PipelineId>& waiters) {
 
 // The slice that starts the source goes on as the first task.
 void Job::start_pipeline(PipelineId id) {
-  submit([this, id] {
+  const auto first_task = [this, id] {
     PipelineState& state = pipelines_[id];
     if (state.tasks.empty()) {
       const size_t tasks = start_source(id);
@@ -163,7 +168,8 @@ void Job::start_pipeline(PipelineId id) {
       }
     }
     return run_task(id, 0);
-  });
+  };
+  submit(first_task, /*is_next=*/true);
 }
 
 // Returns how many tasks to run.
@@ -172,6 +178,7 @@ size_t Job::start_source(PipelineId id) {
   TaskMeter* meter = pipeline.optional ? nullptr : task_meter(id, 0);
   const TaskMeter::Slice slice(meter);
   const size_t useful = role<Source>(pipeline.source).start();
+  if (gauge_ != nullptr) gauge_->start(id, useful);
   if (meter != nullptr) meter->charge(0);
   return std::clamp<size_t>(useful, pipeline.optional ? 0 : 1,
                             pipeline.serial ? 1 : environment_.options.tasks);
@@ -212,7 +219,9 @@ Task::Outcome Job::run_slice(PipelineId id, size_t index) {
   std::unique_ptr<Task>& task = state.tasks[index];
   if (!task) task = open_task(id, state.meters[index]);
   if (stages_.at(fragment_.pipelines[id].sink.stage).satisfied) task->cut_short();
-  return task->run_slice();
+  Task::Outcome outcome = task->run_slice();
+  if (gauge_ != nullptr) gauge_->reach(id, task->morsel());
+  return outcome;
 }
 
 bool Job::run_task(PipelineId id, size_t index) {
@@ -236,6 +245,7 @@ bool Job::run_task(PipelineId id, size_t index) {
 
 void Job::end_pipeline(PipelineId id) {
   const Pipeline& pipeline = fragment_.pipelines[id];
+  if (gauge_ != nullptr) gauge_->end(id);
   wake(pipelines_[id].waiters);
   release_stage(pipeline.source);
   for (const Pipeline::Port& stream : pipeline.streams) release_stage(stream.stage);
@@ -270,7 +280,7 @@ void Job::work_on_sink(StageId id) {
     std::vector<TaskMeter*> meters;
     for (size_t worker = 0; worker < workers; ++worker) meters.push_back(finisher_meter(id, worker));
     for (TaskMeter* meter : meters) {
-      submit([this, id, round, meter] {
+      const auto work_on_pieces = [this, id, round, meter] {
         const size_t piece = round->claimed++;
         if (piece >= round->work.pieces) return false;
         {
@@ -281,7 +291,8 @@ void Job::work_on_sink(StageId id) {
         round->work.run = nullptr;
         work_on_sink(id);
         return false;
-      });
+      };
+      submit(work_on_pieces, /*is_next=*/workers == 1);
     }
     return;
   }

@@ -22,6 +22,8 @@
 
 namespace rabbet {
 
+class ProgressGauge;
+
 // Safe to use from any thread. Its owner must call `stop` before anything that the job was given goes away;
 // the scheduler may hold on to the emptied job for longer.
 class Job : public std::enable_shared_from_this<Job> {
@@ -33,7 +35,8 @@ class Job : public std::enable_shared_from_this<Job> {
 
   [[nodiscard]] Run& run() { return *run_; }
 
-  void start();
+  // A `gauge` outlives the job's slices.
+  void start(ProgressGauge* gauge = nullptr);
   // Waits for the slices that are running, and runs no more.
   void halt();
   // Halts, and frees all tasks and operators.
@@ -71,8 +74,9 @@ class Job : public std::enable_shared_from_this<Job> {
 
   // Runs `body` on the scheduler again and again while it returns true, unless the job has ended. Events
   // and destructors call this from anywhere, so a failure ends the job and not the caller.
+  // `is_next` is as in Scheduler::submit_next.
   template <typename Body>
-  void submit(Body body) noexcept;
+  void submit(Body body, bool is_next = false) noexcept;
   template <typename Body>
   bool run_guarded(const Body& body) noexcept;
   void end(std::exception_ptr error);
@@ -95,6 +99,7 @@ class Job : public std::enable_shared_from_this<Job> {
   const Fragment& fragment_;
   Sink& result_;
   std::function<void()> on_end_;
+  ProgressGauge* gauge_ = nullptr;
   std::unique_ptr<Run> run_;
   std::unordered_map<StageId, StageState> stages_;  // The keys are fixed once the job is made.
   std::deque<PipelineState> pipelines_;

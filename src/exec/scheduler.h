@@ -1,5 +1,6 @@
 #pragma once
 
+#include <chrono>
 #include <cstddef>
 #include <functional>
 #include <memory>
@@ -12,6 +13,9 @@ namespace rabbet {
 // stand aside for callers: no more than n threads work at once, unless more callers than that are waiting.
 class ThreadPool;
 std::shared_ptr<ThreadPool> make_thread_pool(size_t threads);
+// Makes the pool's own threads leave the work to callers. Returns whether all had done so in time.
+bool pause_threads(ThreadPool& pool, std::chrono::milliseconds patience);
+void resume_threads(ThreadPool& pool);
 
 // Runs the slices of one query. Safe to use from any thread. Destroying it drops the slices that wait, and
 // waits for those that run.
@@ -24,6 +28,8 @@ class Scheduler {
 
   // If this throws, the slice will not run.
   virtual void submit(Slice slice) = 0;
+  // The same from a thread that is about to look for work itself, so that one slice wakes no other.
+  virtual void submit_next(Slice slice) { submit(std::move(slice)); }
 
   // Runs slices on this thread until `done()`, which is asked between slices and after each `notify`. It runs
   // none of another query's, so that no query can hold up this one's rows or its end.

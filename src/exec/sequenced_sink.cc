@@ -24,12 +24,13 @@ class SequencedSink::TaskStep final : public Step {
   }
 
   void push(Batch batch) override {
-    size_t bytes = 0;
+    std::shared_ptr<const ArrowBuffers> arrow = sink_.to_arrow(batch);
+    size_t bytes = arrow ? arrow->bytes() : 0;
     for (const Vector& column : batch.columns) bytes += estimate_bytes(column);
     Hold hold = meter_ != nullptr ? meter_->held.hold(batch) : nullptr;
     update([&] {
       const uint64_t sequence = batch.sequence;
-      sink_.held_.emplace(sequence, Held{std::move(batch), bytes, std::move(hold)});
+      sink_.held_.emplace(sequence, Held{std::move(batch), bytes, std::move(hold), std::move(arrow)});
       sink_.held_bytes_ += bytes;
     });
   }
@@ -74,12 +75,13 @@ bool SequencedSink::is_first_due() const {
   return !held_.empty() && (floors_.empty() || held_.begin()->first <= *floors_.begin());
 }
 
-std::optional<Batch> SequencedSink::take() {
+std::optional<Batch> SequencedSink::take(std::shared_ptr<const ArrowBuffers>* arrow) {
   std::unique_lock lock(mutex_);
   if (!is_first_due()) return std::nullopt;
   Held first = std::move(held_.extract(held_.begin()).mapped());
   held_bytes_ -= first.bytes;
   reconsider(lock);
+  if (arrow != nullptr) *arrow = std::move(first.arrow);
   return std::move(first.batch);
 }
 

@@ -8,6 +8,7 @@
 
 #include "exec/operator.h"
 #include "observe/holdings.h"
+#include "vector/arrow/export.h"
 
 namespace rabbet {
 
@@ -24,13 +25,17 @@ class SequencedSink : public Sink {
 
   StepPtr open_sink() override;
 
-  // The next batch in order, if it is due.
-  std::optional<Batch> take();
+  // The next batch in order, if it is due. `arrow` gets what `to_arrow` made of it.
+  std::optional<Batch> take(std::shared_ptr<const ArrowBuffers>* arrow = nullptr);
 
  protected:
   // A batch may have become due. Called without the lock.
   virtual void on_progress() = 0;
   [[nodiscard]] virtual bool wants_more() const { return true; }
+  // Called by the task that made the batch, while that is still in its cache.
+  [[nodiscard]] virtual std::shared_ptr<const ArrowBuffers> to_arrow(const Batch& /*batch*/) const {
+    return nullptr;
+  }
 
  private:
   class TaskStep;
@@ -40,6 +45,7 @@ class SequencedSink : public Sink {
     Batch batch;
     size_t bytes = 0;
     Hold hold;
+    std::shared_ptr<const ArrowBuffers> arrow;
   };
 
   [[nodiscard]] bool has_room() const { return held_.size() < max_batches_ && held_bytes_ <= max_bytes_; }

@@ -2,6 +2,7 @@
 #include <deque>
 #include <mutex>
 
+#include "base/pulse.h"
 #include "exec/scheduler.h"
 
 namespace rabbet {
@@ -25,10 +26,11 @@ class SingleScheduler final : public Scheduler {
     while (true) {
       const uint64_t seen = changes_;
       lock.unlock();
+      Pulse::beat();
       if (done()) return;
       lock.lock();
       if (queue_.empty()) {
-        changed_.wait(lock, [&] { return changes_ != seen; });
+        changed_.wait_for(lock, Pulse::kPeriod, [&] { return changes_ != seen; });
         continue;
       }
       Slice slice = std::move(queue_.front());

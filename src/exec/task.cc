@@ -58,6 +58,7 @@ void Task::record(const Progress& progress) {
 
 void Task::hand_on(Batch batch) {
   if (level_ == 0) {
+    morsel_ = batch.sequence;
     batch.sequence += first_sequence_;
     if (ordered_ && batch.sequence > reached_) {
       reached_ = batch.sequence;

@@ -29,6 +29,9 @@ class Task {
   // Works for a short while. Throws if it is interrupted or a step fails; discard the task then.
   Outcome run_slice();
 
+  // The highest number that the source has given a batch.
+  [[nodiscard]] uint64_t morsel() const { return morsel_; }
+
   // Drops all but the sink, and closes that.
   void cut_short();
 
@@ -41,6 +44,7 @@ class Task {
   std::vector<StepPtr> steps_;
   TaskMeter* meter_;
   uint64_t first_sequence_;
+  uint64_t morsel_ = 0;
   uint64_t reached_ = 0;
   std::optional<Batch> ahead_;  // The first with that number, until the streams have given all earlier ones.
   bool ordered_;

@@ -12,6 +12,7 @@
 #include <utility>
 #include <vector>
 
+#include "base/pulse.h"
 #include "exec/scheduler.h"
 
 namespace rabbet {
@@ -26,18 +27,29 @@ class Signal {
 
   void raise() {
     ++count_;
-    count_.notify_all();
+    if (sleepers_ == 0) return;
+    const std::scoped_lock lock(mutex_);
+    raised_.notify_all();
   }
 
   // The gap between two pipelines is usually shorter than it takes to put a thread to sleep and wake it.
-  void wait_past(uint32_t seen) const {
+  void wait_past(uint32_t seen, std::chrono::milliseconds patience) {
     constexpr int kYieldsBeforeSleep = 200;
-    for (int i = 0; i < kYieldsBeforeSleep && count_ == seen; ++i) std::this_thread::yield();
-    count_.wait(seen);
+    for (int i = 0; i < kYieldsBeforeSleep; ++i) {
+      if (count_ != seen) return;
+      std::this_thread::yield();
+    }
+    std::unique_lock lock(mutex_);
+    ++sleepers_;
+    raised_.wait_for(lock, patience, [&] { return count_ != seen; });
+    --sleepers_;
   }
 
  private:
   std::atomic<uint32_t> count_ = 0;
+  std::atomic<uint32_t> sleepers_ = 0;
+  std::mutex mutex_;
+  std::condition_variable raised_;
 };
 
 }  // namespace
@@ -79,15 +91,27 @@ class ThreadPool {
     helper_left_.wait(lock, [&] { return queue->helpers == 0; });
   }
 
-  void submit(Queue queue, Scheduler::Slice slice) {
+  void submit(Queue queue, Scheduler::Slice slice, bool is_next) {
     Slices added;
     added.push_back(std::move(slice));
     const std::scoped_lock lock(mutex_);
-    // The thread that waits for the result takes the first slice, so a query that does not divide starts no
-    // thread.
-    if (unfinished_ > workers_.size() && unstarted_ > 0) add_worker();
+    // The thread that waits for the result takes the first slice, so a query that does not divide neither
+    // starts nor wakes another.
+    const bool wants_help = !is_next || !queue->slices.empty();
+    if (wants_help && unfinished_ > workers_.size() && unstarted_ > 0) add_worker();
     ++unfinished_;
-    put(queue, added);
+    put(queue, added, wants_help);
+  }
+
+  bool pause(std::chrono::milliseconds patience) {
+    std::unique_lock lock(mutex_);
+    is_paused_ = true;
+    return helper_left_.wait_for(lock, patience, [&] { return helpers_ == 0; });
+  }
+  void resume() {
+    const std::scoped_lock lock(mutex_);
+    is_paused_ = false;
+    if (!ready_.empty()) changed_.raise();
   }
 
   // These two are for the thread that waits for the queue's query. There may be no slice to take.
@@ -111,11 +135,11 @@ class ThreadPool {
     }
   }
 
-  void put(Queue queue, Slices& held) {
+  void put(Queue queue, Slices& held, bool wants_help = true) {
     if (queue->slices.empty()) ready_.splice(ready_.end(), empty_, queue);
     queue->slices.splice(queue->slices.end(), held);
     queue->changed.raise();
-    changed_.raise();
+    if (wants_help) changed_.raise();
   }
 
   void take(Queue queue, Slices& held) {
@@ -129,19 +153,19 @@ class ThreadPool {
     --busy_;
     if (!held.empty()) return put(queue, held);
     --unfinished_;
-    if (!ready_.empty()) changed_.raise();  // A worker that stood aside may go on.
+    if (!ready_.empty() && busy_ + 1 >= threads_) changed_.raise();  // A worker that stood aside may go on.
   }
 
   void work() {
     std::unique_lock lock(mutex_);
     while (!is_stopping_) {
-      if (!ready_.empty() && busy_ < threads_) {
+      if (!ready_.empty() && busy_ < threads_ && !is_paused_) {
         help(ready_.begin(), lock);
         continue;
       }
       const uint32_t seen = changed_.count();
       lock.unlock();
-      changed_.wait_past(seen);
+      changed_.wait_past(seen, std::chrono::hours(1));
       lock.lock();
     }
   }
@@ -150,6 +174,7 @@ class ThreadPool {
     Slices held;
     take(queue, held);
     ++queue->helpers;
+    ++helpers_;
     do {
       const bool is_wanted = !queue->is_closed;
       lock.unlock();
@@ -157,12 +182,13 @@ class ThreadPool {
       lock.lock();
     } while (!held.empty() && (queue->is_closed || !must_give_way(queue)));
     leave(queue, held);
-    if (--queue->helpers == 0 && queue->is_closed) helper_left_.notify_all();
+    --helpers_;
+    if ((--queue->helpers == 0 && queue->is_closed) || is_paused_) helper_left_.notify_all();
   }
 
   // To a caller that has begun to work, or to another query.
   [[nodiscard]] bool must_give_way(Queue queue) const {
-    return busy_ > threads_ || ready_.size() > (queue->slices.empty() ? 0 : 1);
+    return is_paused_ || busy_ > threads_ || ready_.size() > (queue->slices.empty() ? 0 : 1);
   }
 
   const size_t threads_;
@@ -173,9 +199,11 @@ class ThreadPool {
   std::list<QueueState> empty_;
   size_t unfinished_ = 0;  // Slices.
   size_t busy_ = 0;        // Threads that hold a slice, callers included.
+  size_t helpers_ = 0;     // The pool's own among them.
   std::condition_variable helper_left_;
   std::vector<std::thread> workers_;
   size_t unstarted_;
+  bool is_paused_ = false;
   bool is_stopping_ = false;
 };
 
@@ -189,7 +217,8 @@ class ThreadedScheduler final : public Scheduler {
   ThreadedScheduler& operator=(const ThreadedScheduler&) = delete;
   ~ThreadedScheduler() override { pool_->close(queue_); }
 
-  void submit(Slice slice) override { pool_->submit(queue_, std::move(slice)); }
+  void submit(Slice slice) override { pool_->submit(queue_, std::move(slice), /*is_next=*/false); }
+  void submit_next(Slice slice) override { pool_->submit(queue_, std::move(slice), /*is_next=*/true); }
   void notify() override { queue_->changed.raise(); }
 
   void work_until(const std::function<bool()>& done) override {
@@ -200,10 +229,11 @@ class ThreadedScheduler final : public Scheduler {
     const std::unique_ptr<Slices, decltype(put_back)> leaving(&held, put_back);
     while (true) {
       const uint32_t seen = queue_->changed.count();
+      Pulse::beat();
       if (done()) return;
       if (held.empty()) pool_->take_own(queue_, held);
       if (held.empty()) {
-        queue_->changed.wait_past(seen);
+        queue_->changed.wait_past(seen, Pulse::kPeriod);
       } else if (!held.front()()) {
         held.clear();
         pool_->leave_own(queue_, held);
@@ -219,6 +249,9 @@ class ThreadedScheduler final : public Scheduler {
 }  // namespace
 
 std::shared_ptr<ThreadPool> make_thread_pool(size_t threads) { return std::make_shared<ThreadPool>(threads); }
+
+bool pause_threads(ThreadPool& pool, std::chrono::milliseconds patience) { return pool.pause(patience); }
+void resume_threads(ThreadPool& pool) { pool.resume(); }
 
 std::shared_ptr<Scheduler> make_threaded_scheduler(std::shared_ptr<ThreadPool> pool) {
   return std::make_shared<ThreadedScheduler>(std::move(pool));

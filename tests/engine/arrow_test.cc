@@ -5,7 +5,7 @@
 
 #include "function/cast.h"
 #include "rabbet/database.h"
-#include "vector/arrow.h"
+#include "vector/arrow/import.h"
 #include "vector/value.h"
 
 namespace rabbet {
@@ -150,9 +150,13 @@ TEST(Arrow, EveryTypeSurvivesTheRoundTrip) {
 std::string imported(const char* format, std::vector<const void*> buffers,
                      ArrowSchema* entries_schema = nullptr, ArrowArray* entries = nullptr) {
   const ArrowSchema schema{.format = format, .dictionary = entries_schema};
-  const ArrowArray array{
-      .length = 2, .null_count = -1, .offset = 1, .buffers = buffers.data(), .dictionary = entries};
-  const Vector vector = import_arrow_vector(schema, array);
+  const ArrowArray array{.length = 2,
+                         .null_count = -1,
+                         .offset = 1,
+                         .n_buffers = static_cast<int64_t>(buffers.size()),
+                         .buffers = buffers.data(),
+                         .dictionary = entries};
+  const Vector vector = ArrowImporter(schema).read(array, nullptr, 0, 2);
   return spell(vector.value(0)) + "|" + spell(vector.value(1));
 }
 
@@ -168,7 +172,8 @@ TEST(Arrow, OtherLayoutsAreImported) {
   EXPECT_EQ(imported("tdm", {&last_is_null, extremes}), "1970-01-02|NULL");
 
   const uint32_t views[] = {0, 0, 0, 0, 1, 'x', 0, 0, 13, 0, 0, 2};
-  EXPECT_EQ(imported("vu", {nullptr, views, "..thirteen long"}), "x|thirteen long");
+  const int64_t sizes[] = {15};
+  EXPECT_EQ(imported("vu", {nullptr, views, "..thirteen long", sizes}), "x|thirteen long");
 
   const Exported words("SELECT unnest(['a', 'b'])");
   EXPECT_EQ(imported("l", {&last_is_null, longs}, words.schema.children[0], words.array.children[0]),

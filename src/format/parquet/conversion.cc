@@ -1,10 +1,9 @@
 #include "format/parquet/conversion.h"
 
-#include <hwy/base.h>
-
 #include <cmath>
 #include <cstring>
 
+#include "base/half.h"
 #include "format/parquet/kernels.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
@@ -144,13 +143,7 @@ std::optional<Int128> convert_integer(const Leaf& leaf, std::string_view stored)
 double convert_real(const Leaf& leaf, std::string_view stored) {
   if (leaf.storage == Storage::kFloat) return load<float>(stored.data());
   if (leaf.storage == Storage::kDouble) return load<double>(stored.data());
-  if (leaf.annotation.kind == Kind::kFloat16) {
-    constexpr uint16_t kExponent = 0x7C00;
-    const auto bits = load<uint16_t>(stored.data());
-    // Highway's portable conversion leaves out the infinities and NaN.
-    if ((bits & kExponent) != kExponent) return hwy::F32FromF16(std::bit_cast<hwy::float16_t>(bits));
-    return std::copysign((bits & 0x3FF) != 0 ? NAN : INFINITY, static_cast<int16_t>(bits));
-  }
+  if (leaf.annotation.kind == Kind::kFloat16) return widen_half(load<uint16_t>(stored.data()));
   // A decimal with more digits than the engine's have.
   long double value = !stored.empty() && static_cast<int8_t>(stored.front()) < 0 ? -1 : 0;
   for (const char byte : stored) value = value * 256 + static_cast<uint8_t>(byte);

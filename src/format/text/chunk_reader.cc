@@ -4,7 +4,7 @@
 #include <cstring>
 
 #include "base/bits.h"
-#include "base/interrupt.h"
+#include "base/pulse.h"
 #include "observe/counted_source.h"
 
 namespace rabbet {
@@ -82,8 +82,7 @@ std::optional<TextChunk> ChunkReader::read(size_t block, IoFigures* io) try {
 void ChunkReader::await_turn(size_t block) {
   std::unique_lock lock(mutex_);
   // The task that claimed an earlier block may have been stopped before it came to read it.
-  if (!turn_changed_.wait(lock, interrupt_token(), [&] { return turn_ == block || failure_; }))
-    check_interrupt();
+  wait_unless_interrupted(turn_changed_, lock, [&] { return turn_ == block || failure_; });
   if (failure_) std::rethrow_exception(failure_);
 }
 

@@ -5,7 +5,7 @@
 #include <string>
 
 #include "base/event.h"
-#include "base/interrupt.h"
+#include "base/pulse.h"
 
 namespace rabbet {
 
@@ -33,7 +33,7 @@ class Arrival {
   // Gives the problem. The wait can be interrupted.
   const std::string& wait() const {
     std::unique_lock lock(mutex_);
-    if (!completed_.wait(lock, interrupt_token(), [&] { return is_complete_; })) check_interrupt();
+    wait_unless_interrupted(completed_, lock, [&] { return is_complete_; });
     return problem_;
   }
 
