@@ -35,7 +35,7 @@ Layout columns_of(const Aggregate& node) {
 class Aggregation final : public Sink, public Source {
  public:
   explicit Aggregation(const OperatorContext& context)
-      : setup_(context), exchange_(setup_.make_exchange(0)) {}
+      : setup_(context), exchange_(setup_.make_exchange(std::nullopt)) {}
 
   StepPtr open_sink() override {
     const auto accumulator = std::make_shared<Accumulator>(setup_, *exchange_);
@@ -112,20 +112,20 @@ AggregationSetup::AggregationSetup(const OperatorContext& context)
       task_share(pool->limit_bytes() / 3 / options.tasks),
       output(positions_of(stage.output, columns_of(node))) {}
 
-std::unique_ptr<Exchange> AggregationSetup::make_exchange(int used_bits) const {
+std::unique_ptr<Exchange> AggregationSetup::make_exchange(std::optional<int> used_bits) const {
   constexpr int kMaxBits = 12;
   constexpr int kDefaultBits = 8;
   constexpr int kFewestBits = 4;
   // Every task holds a page of every partition, so a small share of memory means fewer of them.
   constexpr size_t kBytesPerPartition = size_t{16} << 10;
   const int affordable = std::bit_width(task_share / kBytesPerPartition) - 1;
-  int bits = used_bits > 0 || options.force_spilling ? kFewestBits
-                                                     : std::clamp(affordable, kFewestBits, kDefaultBits);
-  if (used_bits == 0 && options.partitions > 0) {
+  int bits =
+      used_bits || options.force_spilling ? kFewestBits : std::clamp(affordable, kFewestBits, kDefaultBits);
+  if (!used_bits && options.partitions > 0) {
     bits =
         std::min<int>(std::bit_width(options.partitions - 1), std::clamp(affordable, kFewestBits, kMaxBits));
   }
-  return std::make_unique<Exchange>(layout, Partitioning{used_bits, bits}, spiller);
+  return std::make_unique<Exchange>(layout, Partitioning{used_bits.value_or(0), bits}, spiller);
 }
 
 OperatorPtr make_aggregation(const OperatorContext& context) {

@@ -14,8 +14,9 @@ namespace rabbet {
 struct AggregationSetup {
   explicit AggregationSetup(const OperatorContext& context);
 
-  // An exchange for rows that agree in the top `used_bits` of their hashes.
-  [[nodiscard]] std::unique_ptr<Exchange> make_exchange(int used_bits) const;
+  // The first exchange, or one that divides a partition, whose rows agree in the top `used_bits` of their
+  // hashes. Those may be 0, for the only partition of the first.
+  [[nodiscard]] std::unique_ptr<Exchange> make_exchange(std::optional<int> used_bits) const;
 
   const Stage& stage;
   const Aggregate& node;
