@@ -47,6 +47,11 @@ def test_options(write, lines, complaint):
         "FROM read_parquet('t', hive_partitioning = 1)"
     )
     assert "is not a DATE" in complaint("FROM read_parquet('t', hive_types = {'m': 'DATE'})")
+    for name in ("UBIGINT", "DECIMAL(4,0)", "int"):
+        assert lines(f"FROM read_parquet('t', hive_types = {{'m': '{name}'}}) WHERE m > 5") == ["2,7"]
+    assert "is not a type" in complaint("FROM read_parquet('t', hive_types = {'m': 'number?'})")
+    for name in ("INTEGER[]", "TIMESTAMPTZ"):
+        assert "cannot give" in complaint(f"FROM read_parquet('t', hive_types = {{'m': '{name}'}})")
 
 
 def test_the_path_overrides_a_stored_key(write, lines):

@@ -2,23 +2,18 @@
 
 #include "base/ascii.h"
 #include "function/cast.h"
+#include "sql/parser.h"
+#include "sql/type_name.h"
 
 namespace rabbet {
 namespace {
 
-// The types that a folder's name is likely to spell.
+// A name without an offset would stand for another instant in each time zone.
 Type partition_type(const Value& name) {
-  static constexpr TypeId kTypes[] = {
-      TypeId::kVarchar,   TypeId::kBoolean, TypeId::kTinyInt, TypeId::kSmallInt, TypeId::kInteger,
-      TypeId::kBigInt,    TypeId::kHugeInt, TypeId::kFloat,   TypeId::kDouble,   TypeId::kDate,
-      TypeId::kTimestamp, TypeId::kTime,    TypeId::kUuid};
-  std::string names;
-  for (const Type type : kTypes) {
-    if (equals_ignoring_case(type.name(), spell(name))) return type;
-    names += (names.empty() ? "" : ", ") + type.name();
-  }
+  Type type = type_named(spell(name));
+  if (!type.is_nested() && type.id() != TypeId::kTimestampTz) return type;
   throw Error(ErrorKind::kBind, "hive_types cannot give a column the type " + quote(spell(name)))
-      .hint("It takes " + names + ".");
+      .hint("Read it as VARCHAR, and cast that.");
 }
 
 std::vector<Field> partition_types(const Value& types) {
@@ -56,6 +51,13 @@ FileOptions FileOptions::parse(std::span<const TableArgument> options) {
     }
   }
   return parsed;
+}
+
+Type type_named(const std::string& name) try {
+  return bind_type(parse_type_name(name));
+} catch (const Error& error) {
+  // Its place is in `name`, not in the statement.
+  throw Error(ErrorKind::kBind, quote(name) + " is not a type").hint(error.hint());
 }
 
 bool as_switch(const TableArgument& option) {

@@ -21,6 +21,9 @@ struct FileOptions {
   std::vector<TableArgument> of_format;  // All others, by their names in lower case.
 };
 
+// The type that an option spells as SQL does. Throws an error that quotes any other text.
+Type type_named(const std::string& name);
+
 // Throws an error that names the option if it is neither true nor false.
 bool as_switch(const TableArgument& option);
 

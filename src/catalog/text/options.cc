@@ -3,22 +3,14 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "catalog/files/file_options.h"
 #include "function/cast.h"
-#include "sql/parser.h"
-#include "sql/type_name.h"
 
 namespace rabbet {
 namespace {
 
 // Places in a chunk are counted in 32 bits.
 constexpr size_t kMaxBytes = size_t{1} << 30;
-
-Type type_named(const std::string& name) try {
-  return bind_type(parse_type_name(name));
-} catch (const Error& error) {
-  // Its place is in `name`, not in the statement.
-  throw Error(ErrorKind::kBind, quote(name) + " is not a type").hint(error.hint());
-}
 
 }  // namespace
 
