@@ -19,8 +19,6 @@ from querygen.tree import sql
 from querygen.trial import Trial
 
 SOURCES = Path(__file__).parents[2] / "src"
-SEEDS = range(4)
-QUERIES_PER_SEED = 100
 
 
 def names_in(source, start, name):
@@ -31,15 +29,10 @@ def names_in(source, start, name):
     return names
 
 
-@pytest.fixture(scope="module")
-def trials(build_dir, tmp_path_factory):
-    made = [Trial(seed, build_dir, tmp_path_factory.mktemp("seed")) for seed in SEEDS]
-    return [(trial, trial.cases(min(QUERIES_PER_SEED, trial.query_count))) for trial in made]
-
-
-@pytest.mark.parametrize("seed", SEEDS)
-def test_generated_queries_agree_with_duckdb(seed, trials):
-    trial, cases = trials[seed]
+@pytest.mark.parametrize("seed", range(4))
+def test_generated_queries_agree_with_duckdb(seed, build_dir, tmp_path):
+    trial = Trial(seed, build_dir, tmp_path)
+    cases = trial.cases(trial.query_count // 2)
     failures = trial.compare(cases)
     assert not failures, trial.describe(trial.shrink(failures[0], seconds=10))
     assert trial.counts["unanswered"] < len(cases) / 10
@@ -60,8 +53,8 @@ def test_every_type_comes_through_every_storage(format_, writer, build_dir, tmp_
         storage = Storage(format_, writer, arrangement, in_memory=False)
         setups[table.name] = Files(random, table, storage, oracle.connection).store(tmp_path).setup
     cases = [oracle.answer(sql(f"FROM {name} r")) for name in setups]
-    failures = Runner(build_dir, setups, tmp_path).failures(cases, [spell(settings)])
-    assert not failures, failures[0].report
+    for failure in Runner(build_dir, setups, tmp_path).failures(cases, [spell(settings)]):
+        pytest.fail(failure.report)
 
 
 def test_every_type_is_drawn():
@@ -88,16 +81,27 @@ def test_every_format_is_drawn():
     assert {format_ for format_, _ in CARRIERS} == formats - {"text"}
 
 
-def test_every_operator_is_reached(trials, build_dir):
-    lines = []
-    for trial, cases in trials:
-        queries = [
-            ";".join(trial.runner.setups.values()) + "; SELECT 1",
-            *(f"EXPLAIN {case.query}" for case in cases),
-        ]
-        answers = ask_rabbet(build_dir / "rabbet", queries, ["--set", "late_materialization=on"])
-        lines += [row[0].split() for answer in answers[1:] for row in answer.rows]
-    operators = {"SharedRead" if line[0] == "Read" else line[0] for line in lines}
-    assert not names_in("plan/node.h", "using Operation = std::variant<", r"\w+") - operators
-    joins = {line[1] for line in lines if line[0] == "Join"}
-    assert joins == names_in("plan/plan_text.cc", "kJoinNames = {", r'"(\w+)"')
+def test_every_operator_and_kind_of_join_is_reached(build_dir, tmp_path):
+    missing = names_in("plan/node.h", "using Operation = std::variant<", r"\w+")
+    missing |= {f"Join {kind}" for kind in names_in("plan/plan_text.cc", "kJoinNames = {", r'"(\w+)"')}
+    trial = Trial(1, build_dir, tmp_path)
+    # A statement that fails ends the process, and the next one needs the tables too.
+    options = [
+        "--set",
+        "late_materialization=on",
+        "-c",
+        ";".join(trial.runner.setups.values()),
+        "-i",
+        "/dev/stdin",
+    ]
+    for _ in range(20):
+        queries = [trial.queries.next() for _ in range(200)]
+        plans = ask_rabbet(build_dir / "rabbet", [f"EXPLAIN {query}" for query in queries], options)
+        for query, plan in zip(queries, plans, strict=True):
+            lines = [re.sub("^Read", "SharedRead", row[0].lstrip()) for row in plan.rows]
+            reached = {name for name in missing if any(line.startswith(name + " ") for line in lines)}
+            if reached and trial.oracle.answer(query):
+                missing -= reached
+        if not missing:
+            break
+    assert not missing

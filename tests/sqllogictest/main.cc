@@ -11,8 +11,6 @@
 namespace rabbet::sqllogictest {
 namespace {
 
-constexpr unsigned kSecondsPerRecord = 60;
-
 struct Options {
   std::vector<std::string> paths;
   std::vector<std::string> configurations = {"default",
@@ -22,6 +20,7 @@ struct Options {
                                              "scheduler=single,late_materialization=off",
                                              "force_spilling=on"};
   bool sqlite = false;
+  unsigned timeout_seconds = 60;
 };
 
 struct Totals {
@@ -43,6 +42,7 @@ extern "C" void report_signal(int signal) {
 
 Settings settings_of(const std::string& configuration) {
   Settings settings{.threads = 3, .memory_limit_bytes = size_t{1} << 30};
+  settings.print_report = [](std::string_view) {};  // So that reports are written, where they are on.
   std::istringstream assignments(configuration == "default" ? "" : configuration);
   for (std::string name, value;
        std::getline(assignments, name, '=') && std::getline(assignments, value, ',');) {
@@ -75,7 +75,7 @@ void run_file(const std::string& path, const Options& options, Totals& totals) {
     for (const Record& record : records) {
       std::snprintf(current_place, sizeof(current_place), "%s:%zu: [%s] ", path.c_str(), record.line,
                     configuration.c_str());
-      alarm(kSecondsPerRecord);
+      alarm(options.timeout_seconds);
       const auto failure = runner.run(record);
       if (!failure || !failed_lines.insert(record.line).second) continue;
       std::cout << current_place << "failed\n" << record.sql << "\n-> " << *failure << "\n\n" << std::flush;
@@ -111,6 +111,8 @@ int main(int argc, char** argv) {
   app.add_option("paths", options.paths)->required()->check(CLI::ExistingPath);
   app.add_option("--config", options.configurations, "\"default\", or settings as NAME=VALUE,...; repeatable")
       ->allow_extra_args(false)
+      ->capture_default_str();
+  app.add_option("--timeout", options.timeout_seconds, "Seconds after which a record has hung")
       ->capture_default_str();
   app.add_flag("--sqlite", options.sqlite, "The files are in SQLite's dialect");
   CLI11_PARSE(app, argc, argv);

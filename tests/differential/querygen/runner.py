@@ -2,12 +2,13 @@
 
 import re
 import subprocess
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
 from .oracle import Case
 
+TIMEOUT_SECONDS = 30
 FAILURE = re.compile(r"^.*\.test:(\d+): \[(.*)\] (failed|crashed|hung)$", re.MULTILINE)
 
 
@@ -35,15 +36,20 @@ class Runner:
     def test_file(self, cases: Sequence[Case]) -> str:
         return self.setup_for(cases) + "".join(case.record for case in cases)
 
-    def failures(self, cases: Sequence[Case], configurations: Sequence[str]) -> list[Failure]:
+    def failures(self, cases: Sequence[Case], configurations: Sequence[str]) -> Iterator[Failure]:
         """At most one for each case. All cases share one process, unless one of them ends it."""
         if not cases:
-            return []
+            return
         path = self.folder / "cases.test"
         setup = self.setup_for(cases)
         path.write_text(setup + "".join(case.record for case in cases))
         program = self.build_dir / "tests" / "sqllogictest" / "sqllogictest"
-        command = [program, path, *(f"--config={configuration}" for configuration in configurations)]
+        command = [
+            program,
+            path,
+            f"--timeout={TIMEOUT_SECONDS}",
+            *(f"--config={each}" for each in configurations),
+        ]
         done = subprocess.run(command, capture_output=True, text=True, errors="replace", check=False)
 
         case_by_line: list[Case | None] = [None] * (setup.count("\n") + 1)
@@ -53,12 +59,11 @@ class Runner:
         for match in FAILURE.finditer(done.stdout):
             failed = case_by_line[int(match[1])]
             if failed is None:
-                raise RuntimeError(f"the tables could not be set up:\n{done.stdout[match.start() :][:3000]}")
+                raise RuntimeError(f"the tables could not be set up:\n{done.stdout[match.start() :][:2000]}")
             report = done.stdout[match.end() :].partition("\n\n")[0].partition("\n-> ")[2]
             found.setdefault(failed, Failure(failed, match[2], report or match[3]))
         if done.returncode != 0 and not found:
             raise RuntimeError(f"the runner failed:\n{done.stdout}{done.stderr}")
+        yield from found.values()
         if done.returncode not in (0, 1):
-            rest = [case for case in cases if case not in found]
-            return [*found.values(), *self.failures(rest, configurations)]
-        return list(found.values())
+            yield from self.failures([case for case in cases if case not in found], configurations)

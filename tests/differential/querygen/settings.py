@@ -17,6 +17,7 @@ TUNING = {
     "partitions": ["0", "0", "1", "4", "64"],
     "late_materialization": ["on", "on", "off", "auto"],
     "memory_limit": ["1GB", "1GB", "24MB"],
+    "force_spilling": ["off", "off", "on"],
     "total": ["off"] * 7 + ["on"],
     "instrumentation": ["off"] * 17 + ["operators", "group_predicate", "io"],
     "profile": ["off"] * 19 + ["on"],

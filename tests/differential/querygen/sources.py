@@ -159,8 +159,10 @@ class Sources:
 
     def lookup(self, left: Source) -> Source:
         """A join to a table's unique column, which adds no rows however large the table is."""
-        right = self.table(max(100, left.rows))
-        as_of = ["ASOF", "ASOF LEFT"] if any(column.kind == INTEGER for column in left.columns) else []
+        # With a constant for a key, every pair of rows may have to be tried.
+        has_key = any(column.kind == INTEGER for column in left.columns)
+        right = self.table(max(100, left.rows) if has_key else 0)
+        as_of = ["ASOF", "ASOF LEFT"] * has_key
         kind = self.make.pick(["INNER", "INNER", "INNER", "LEFT", "LEFT", "FULL", *as_of])
         operator = self.make.pick(INEQUALITIES) if "ASOF" in kind else "="
         key = self.make.column(INTEGER, Scope(left.columns))

@@ -8,7 +8,7 @@ from random import Random
 import duckdb
 
 from .arrow_writers import group_rows, write_with_polars, write_with_pyarrow
-from .kinds import EDGE_DECIMALS, Kind
+from .kinds import COMPOUND_KINDS, EDGE_DECIMALS, Kind
 from .tables import Field, Table
 
 # For each format and writer, the types that do not come back as themselves, and what they are written as.
@@ -29,7 +29,7 @@ ARRANGEMENTS = ["one file"] * 4 + ["many files", "hive"]
 
 # What inference finds for these can be cast to the column's type without loss.
 INFERABLE = {Kind.INTEGER, Kind.DECIMAL, Kind.DOUBLE, Kind.BOOLEAN, Kind.TEXT, Kind.DATE, Kind.TIMESTAMP}
-PARTITION_KINDS = {Kind.INTEGER, Kind.EDGE_INTEGER, Kind.BOOLEAN, Kind.TEXT, Kind.DATE}
+PARTITION_KINDS = set(Kind) - COMPOUND_KINDS - {Kind.ZONED}
 MAX_PARTITIONS = 8
 MAX_REPARSED_ROWS = 5000
 

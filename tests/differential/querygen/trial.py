@@ -30,7 +30,8 @@ def with_statistics(random: Random, stored: StoredTable) -> str:
     """The query makes predicate columns of two, for where ANALYZE is left to choose."""
     name = stored.table.name
     columns = random.choice(["", " ALL COLUMNS", " ALL COLUMNS WITH 2 TOPN, 3 BUCKETS"])
-    return f"{stored.setup};\nFROM {name} WHERE i0 = 1 AND t2 = 'b' LIMIT 1;\nANALYZE {name}{columns}"
+    query = f"CREATE TABLE from_{name} AS FROM {name} WHERE i0 = 1 AND t2 = 'b' LIMIT 1"
+    return f"{stored.setup};\n{query};\nANALYZE {name}{columns}"
 
 
 class Trial:
@@ -71,7 +72,7 @@ class Trial:
 
     def compare(self, cases: list[Case]) -> list[Failure]:
         """The differences that have no explanation."""
-        failures = self.runner.failures(cases, self.configurations)
+        failures = list(self.runner.failures(cases, self.configurations))
         unexplained = [failure for failure in failures if not self.is_explained(failure)]
         self.counts.update(
             compared=len(cases), explained=len(failures) - len(unexplained), unexplained=len(unexplained)
@@ -85,11 +86,13 @@ class Trial:
         return (
             second is not None
             and second.record != failure.case.record
-            and not self.runner.failures([second], self.configurations)
+            and not any(self.runner.failures([second], self.configurations))
         )
 
     def shrink(self, failure: Failure, seconds: float) -> Failure:
         """Starts nothing new after so many seconds of CPU time."""
+        if failure.report == "hung":  # Each try would cost the whole timeout.
+            return failure
         deadline = cpu_seconds() + seconds
         tried: set[str] = set()
         while simpler := self.simpler_failure(failure, tried, deadline):
@@ -107,6 +110,8 @@ class Trial:
             for found in self.runner.failures(cases, [failure.configuration]):
                 if found.symptom() == failure.symptom() and not self.is_explained(found):
                     return found
+                if cpu_seconds() > deadline:
+                    return None
         return None
 
     def describe(self, failure: Failure) -> str:
