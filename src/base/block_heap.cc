@@ -35,6 +35,7 @@ class BlockHeap::Region {
   struct Page {
     uint16_t taken_units = 0;
     bool is_resident = false;
+    size_t longest_gap = SIZE_MAX;  // No gap that starts in this page is longer.
 
     [[nodiscard]] bool is_idle() const { return is_resident && taken_units == 0; }
   };
@@ -55,12 +56,9 @@ class BlockHeap::Region {
   std::optional<size_t> find_gap(size_t units) {
     if (units > longest_gap_) return std::nullopt;
     size_t longest = 0;
-    first_gap_ = skip(true, first_gap_, units_);
-    for (size_t begin = first_gap_; begin < units_;) {
-      const size_t end = skip(false, begin, std::min(begin + units, units_));
-      if (end - begin == units) return begin;
-      longest = std::max(longest, end - begin);
-      begin = skip(true, end, units_);
+    for (size_t page = 0; page < pages_.size(); ++page) {
+      if (const std::optional<size_t> first = find_gap_from(page, units)) return first;
+      longest = std::max(longest, pages_[page].longest_gap);
     }
     longest_gap_ = longest;
     return std::nullopt;
@@ -72,9 +70,13 @@ class BlockHeap::Region {
       taken_[word] ^= ~uint64_t{0} >> (64 - count) << offset;
     });
   }
-  void note_gap(size_t first) {
-    first_gap_ = std::min(first_gap_, first);
-    longest_gap_ = units_;
+  // Units that have been freed may lengthen a gap that starts in an earlier page.
+  void note_gap(size_t first, size_t units) {
+    longest_gap_ = SIZE_MAX;
+    for (size_t page = (first + units - 1) / kPageUnits;; --page) {
+      pages_[page].longest_gap = SIZE_MAX;
+      if (page == 0 || (page < first / kPageUnits && pages_[page].taken_units > 0)) return;
+    }
   }
 
   // Calls `visit(page, count)` for each page that holds some of these units.
@@ -94,6 +96,24 @@ class BlockHeap::Region {
     }
   }
 
+  std::optional<size_t> find_gap_from(size_t page, size_t units) {
+    if (units > pages_[page].longest_gap) return std::nullopt;
+    const size_t page_end = (page + 1) * kPageUnits;
+    size_t longest = 0;
+    for (size_t begin = skip(true, page * kPageUnits, page_end); begin < page_end;) {
+      const size_t end = skip(false, begin, std::min(begin + units, units_));
+      if (end - begin == units) return begin;
+      longest = std::max(longest, end - begin);
+      // The later pages of this gap have less of it before them.
+      for (size_t later = page + 1; later < end / kPageUnits; ++later) {
+        pages_[later].longest_gap = end - later * kPageUnits;
+      }
+      begin = skip(true, end, page_end);
+    }
+    pages_[page].longest_gap = longest;
+    return std::nullopt;
+  }
+
   // Passes units that are taken, or units that are free, as far as `end`.
   [[nodiscard]] size_t skip(bool taken, size_t unit, size_t end) const {
     for (; unit < end; unit = (unit | 63) + 1) {
@@ -108,9 +128,7 @@ class BlockHeap::Region {
   size_t units_;
   std::vector<uint64_t> taken_;
   std::vector<Page> pages_;
-  // No gap starts before the first, or is longer than the second.
-  size_t first_gap_ = 0;
-  size_t longest_gap_ = units_;
+  size_t longest_gap_ = SIZE_MAX;  // No gap is longer.
 };
 
 BlockHeap::BlockHeap() = default;
@@ -146,7 +164,8 @@ std::byte* BlockHeap::allocate(size_t bytes, Growth growth) {
   region->flip(start, units);
   region->for_each_page(start, units, [&](Region::Page& page, size_t count) {
     idle_pages_ -= page.is_idle() ? 1 : 0;
-    page = {static_cast<uint16_t>(page.taken_units + count), true};
+    page.taken_units += count;
+    page.is_resident = true;
   });
   resident_pages_ += new_pages;
 
@@ -159,7 +178,7 @@ void BlockHeap::free(std::byte* block, size_t bytes) noexcept {
   Region& region = **std::ranges::lower_bound(regions_, block, std::greater(), &Region::begin);
   const size_t first = (block - region.begin()) / kUnitBytes;
   region.flip(first, bytes / kUnitBytes);
-  region.note_gap(first);
+  region.note_gap(first, bytes / kUnitBytes);
   region.for_each_page(first, bytes / kUnitBytes, [&](Region::Page& page, size_t count) {
     page.taken_units -= count;
     idle_pages_ += page.is_idle() ? 1 : 0;

@@ -102,10 +102,27 @@ TEST(HybridDecoder, RefusesToReadPastItsRuns) {
   EXPECT_THROW(HybridDecoder(padded(runs.bytes), 7).read(RowSet::range(0, out.size()), 0, out.data()), Error);
 }
 
+// As writers store scattered NULLs: runs of ones, with headers of one to three bytes, between packed bytes.
+Runs make_scattered_levels(Random& random, size_t at_least) {
+  Runs runs;
+  while (runs.values.size() < at_least) {
+    const size_t ones = 1 + random() % (size_t{1} << (3 + random() % 12));
+    runs.add_varint(2 * ones);
+    runs.bytes.push_back(1);
+    runs.values.insert(runs.values.end(), ones, 1);
+    Numbers packed(8 * (1 + random() % 9));
+    std::ranges::generate(packed, [&] { return random() % 2; });
+    runs.add_varint(packed.size() / 4 + 1);
+    runs.add_bits(packed, 1);
+    runs.values.insert(runs.values.end(), packed.begin(), packed.end());
+  }
+  return runs;
+}
+
 TEST(PageValidity, LocatesAndSpreadsValues) {
   Random random(3);
   for (int round = 0; round < 20; ++round) {
-    const Runs levels = make_runs(random, 1, 2000);
+    const Runs levels = round % 2 == 0 ? make_runs(random, 1, 2000) : make_scattered_levels(random, 40'000);
     const auto rows = static_cast<uint32_t>(levels.values.size() - random() % 8);
     Numbers before(rows + 1);
     std::partial_sum(levels.values.begin(), levels.values.begin() + rows, before.begin() + 1);

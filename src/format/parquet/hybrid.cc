@@ -112,27 +112,34 @@ void narrow_to_bytes(const uint32_t* words, size_t count, uint8_t* out) {
     hn::StoreU(hn::TruncateTo(bytes, hn::LoadU(d, words + i)), bytes, out + i);
 }
 
-// Fills `bits`, which starts as all ones, and `ranks`. With scattered NULLs, short runs of ones alternate
-// with a few packed bytes, so those two share a path without branches.
+// Fills `bits`, which starts as all ones, and `ranks`.
 void read_validity(HybridRun run, uint32_t rows, uint64_t* words, uint32_t* ranks) {
   constexpr uint32_t kMaxBits = 56;
+  constexpr ptrdiff_t kMaxPairBytes = 4 + kMaxBits / 8;
   auto* bits = reinterpret_cast<uint8_t*>(words);
   const auto write = [bits](uint64_t row, uint64_t word) {
     const uint64_t earlier = bits[row / 8] & ((1U << (row % 8)) - 1);
     store(bits + row / 8, earlier | word << (row % 8));
   };
   while (run.end < rows) {
-    const uint32_t header = run.next[0];
-    const auto operand = load<uint64_t>(run.next + 1);
-    const uint32_t packed = -(header & 1);
-    const uint32_t count = (header >> 1) << (packed & 3);
-    const bool is_usual = (header < 128) & ((count & packed) <= kMaxBits) & (((header | operand) & 1) != 0);
-    if (HWY_LIKELY(is_usual && run.limit - run.next > 8)) {
-      write(run.end, operand | ~uint64_t{0} << (count & packed));
-      run.end += count;
-      run.next += 2 + (((header >> 1) - 1) & packed);
-      continue;
+    // With scattered NULLs, a run of ones and a few packed bytes take turns. Such a pair is one step.
+    while (run.limit - run.next >= kMaxPairBytes) {
+      const auto head = load<uint32_t>(run.next);
+      const uint32_t is_long = head >> 7 & 1;
+      const uint32_t ones = ((head & 127) | (head >> 1 & 0x7F80 & -is_long)) >> 1;
+      const uint32_t rest = __builtin_unpredictable(is_long) != 0 ? head >> 16 : head >> 8;
+      const uint32_t bytes = rest >> 9 & 127;
+      const uint64_t row = run.end + ones;
+      // In turn: a repeated run, of ones, then a packed one, of at most 7 bytes.
+      const bool is_pair = ((head & 1) | ((rest & 0xF1FF) ^ 0x0101)) == 0;
+      if (!is_pair || ones - 8 >= (1 << 13) - 8 || row >= rows) break;
+      const uint8_t* packed = run.next + 3 + is_long;
+      const uint64_t nulls = ~load<uint64_t>(packed) & ((uint64_t{1} << 8 * bytes) - 1);
+      store(bits + row / 8, ~(nulls << (row % 8)));
+      run.end = row + 8 * bytes;
+      run.next = packed + bytes;
     }
+    if (run.end >= rows) break;
     run.advance();
     if (run.packed == nullptr && run.value == 1) continue;
     const uint64_t end = std::min<uint64_t>(run.end, rows);
