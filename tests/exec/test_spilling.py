@@ -1,4 +1,4 @@
-"""Joins, sorts, windows and shared subplans give the same rows from disk as from memory."""
+"""Each operator gives the same rows from disk as from memory, under a limit that its input far exceeds."""
 
 import json
 
@@ -70,6 +70,79 @@ def test_window_without_an_order_sees_rows_in_their_order(check):
     check(digest(query), "window", "--threads", "3")
 
 
+@pytest.mark.parametrize(
+    "call",
+    [
+        "row_number() OVER (ORDER BY text)",
+        "dense_rank() OVER (ORDER BY k)",
+        "sum(i) OVER ()",
+        "sum(i) OVER (ORDER BY k)",
+        "lag(text) OVER (PARTITION BY k ORDER BY i DESC)",
+        "min(text) OVER (ORDER BY i ROWS BETWEEN 50 PRECEDING AND 50 FOLLOWING)",
+        "count(*) OVER (ORDER BY i RANGE 100 PRECEDING)",
+    ],
+)
+def test_window_over_one_large_partition(check, call):
+    check(digest(f"SELECT text, {call} FROM {table(KEYS['skewed'])}"), "window", "--threads", "2")
+
+
+def test_window_that_keeps_the_first_ranks_of_many_partitions(check):
+    query = f"FROM {table('i // 2')} QUALIFY row_number() OVER (PARTITION BY k ORDER BY text) = 1"
+    check(digest(query), "window", "--threads", "2")
+
+
+@pytest.mark.parametrize("options", SCHEDULERS)
+@pytest.mark.parametrize("page", ["LIMIT 40000", "LIMIT 5 OFFSET 50000"])
+def test_top_n(check, page, options):
+    query = f"SELECT k, text, count(*) OVER () FROM {table(KEYS['skewed'])} ORDER BY k DESC, i {page}"
+    check(query, "top_n", *options)
+
+
+def test_limit(check):
+    check(f"FROM {table('i')} LIMIT 50000 OFFSET 7", "limit")
+
+
+def test_recursive_cte(check):
+    step = "SELECT i, k + 1, text FROM t WHERE k < 2"
+    check(digest(f"WITH RECURSIVE t AS (FROM {table('0')} UNION ALL {step}) FROM t"), "recursive")
+
+
+@pytest.mark.parametrize("options", SCHEDULERS)
+def test_quantiles_of_few_groups(check, options):
+    calls = "median(i), quantile_cont(i % 3, [0.1, 0.5]), quantile_disc(text, -0.25), mad(i), count(*)"
+    check(
+        f"SELECT k, {calls} FROM {table('i % 9 > 0', 150_000)} GROUP BY k ORDER BY k", "aggregate", *options
+    )
+
+
+def test_lists_of_groups_that_fit_one_at_a_time(check):
+    lists = f"SELECT k, list_sort(list(text)), length(string_agg(text)) FROM {table('i % 100')} GROUP BY k"
+    check(digest(lists), "aggregate", "--threads", "2")
+
+
+# One batch of these is ten times the limit, and they differ only at the end.
+LONG = "(SELECT i, repeat('long ', 16000) || i * 7 % 150 AS k FROM range(300) r(i))"
+
+
+@pytest.mark.parametrize(
+    ("operator", "query"),
+    [
+        ("sort", f"SELECT i, md5(k) FROM (FROM {LONG} ORDER BY k, i LIMIT 1e7)"),
+        ("top_n", f"SELECT i, md5(k) FROM (FROM {LONG} ORDER BY k, i LIMIT 200)"),
+        ("window", digest(f"SELECT i, rank() OVER (ORDER BY k), sum(i) OVER (PARTITION BY k) FROM {LONG}")),
+        ("hash_join", digest(f"SELECT l.i, r.i FROM {LONG} l JOIN {LONG} r USING (k)")),
+        ("aggregate", digest(f"SELECT md5(k), sum(i) FROM {LONG} GROUP BY k")),
+        (
+            "with",
+            digest(f"WITH t AS MATERIALIZED {LONG} SELECT md5(k) FROM t UNION ALL SELECT k[-3:] FROM t"),
+        ),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_long_strings(check, operator, query):
+    check(query, operator, "--threads", "2")
+
+
 def test_shared_subplan(check):
     query = f"WITH t AS MATERIALIZED {table('i % 5')} SELECT text FROM t UNION ALL SELECT k || text FROM t"
     check(query, "with")
@@ -103,6 +176,16 @@ def test_joins_without_keys_and_by_nearest_value(check):
     check(digest(f"FROM {SMALL_LEFT} l ASOF LEFT JOIN {right} r ON {nearest}"), "hash_join", *AS_WRITTEN)
 
 
+@pytest.mark.parametrize("kind", ["", "LEFT"])
+@pytest.mark.parametrize("comparison", [">=", ">", "<=", "<"])
+@pytest.mark.parametrize("keys", ["", "l.i % 3 = r.i // 59000 AND"])
+def test_join_by_nearest_value_of_one_large_key(check, keys, comparison, kind):
+    right = table("CASE WHEN i % 4 = 0 THEN 5002 WHEN i % 99 > 0 THEN i // 9 + 500 END")
+    join = f"ASOF {kind} JOIN {right} r ON {keys} l.k {comparison} r.k"
+    query = f"SELECT l.i, r.k, length(r.text) > 0 FROM {SMALL_LEFT} l {join}"
+    check(digest(query), "hash_join" if keys else "join", *AS_WRITTEN)
+
+
 def test_joins_spill_one_above_another(check):
     tables = ", ".join(f"{table(KEYS['unique'])} {name}" for name in "abc")
     check(digest(f"FROM {tables} WHERE a.k = b.i AND b.k = c.i"), "hash_join")
@@ -122,9 +205,20 @@ def test_join_spills_while_it_may_change_sides(check, left_rows, kind, options):
     check(digest(query), "hash_join", *options)
 
 
-def test_what_cannot_spill_names_the_operator_and_the_setting(rabbet):
-    query = f"SELECT max(n) FROM (SELECT median(text) OVER () AS n FROM {table('i')})"
-    process = rabbet(*LIMIT, "-c", query)
+@pytest.mark.parametrize(
+    ("operator", "query"),
+    [
+        ("window", f"SELECT median(text) OVER () FROM {table('i')}"),
+        ("window", f"SELECT min(text) OVER (ORDER BY i ROWS 50000 PRECEDING) FROM {table('i')}"),
+        ("aggregate", f"SELECT list(text) FROM {table('i')}"),
+        ("aggregate", f"SELECT string_agg(text) FROM {table('i % 2', 2 * ROWS)} GROUP BY k"),
+        ("recursive", f"WITH RECURSIVE t AS (FROM {table('0')} UNION FROM t) FROM t"),
+        ("sample", f"FROM {table('i')} USING SAMPLE 50000 ROWS"),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_what_cannot_spill_names_the_operator_and_the_setting(rabbet, operator, query):
+    process = rabbet(*LIMIT, "-c", digest(query))
     assert process.returncode == 1
-    assert "window" in process.stderr
+    assert f"{operator} needs" in process.stderr
     assert "memory_limit" in process.stderr

@@ -9,18 +9,19 @@
 #include "exec/columns.h"
 #include "exec/combinators.h"
 #include "exec/operators.h"
+#include "exec/spill/spilling_quantile.h"
 
 namespace rabbet {
 namespace {
 
-RowLayout layout_of(const Aggregate& node) {
+RowLayout layout_of(const Aggregate& node, Spiller& spiller) {
   RABBET_CHECK(node.grouping_sets.empty());
   std::vector<Type> key_types;
   for (const Assignment& key : node.keys) key_types.push_back(key.column.type);
   std::vector<AggregateFunctionPtr> functions;
   for (const AggregateCall& call : node.calls) {
     RABBET_CHECK(!call.distinct);
-    functions.push_back(call.function);
+    functions.push_back(with_spilling_states(call.function, spiller));
   }
   return RowLayout(std::move(key_types), std::move(functions));
 }
@@ -108,7 +109,7 @@ AggregationSetup::AggregationSetup(const OperatorContext& context)
       options(context.options),
       pool(context.pool),
       spiller(context.spiller),
-      layout(layout_of(node)),
+      layout(layout_of(node, spiller)),
       task_share(pool->limit_bytes() / 3 / options.tasks),
       output(positions_of(stage.output, columns_of(node))) {}
 

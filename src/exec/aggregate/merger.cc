@@ -39,7 +39,7 @@ bool Merger::begin_share() {
 
 void Merger::merge_next_page() {
   // A few giant groups cannot be divided, and once the hash has no bits to spare nothing can.
-  constexpr size_t kFewestToDivide = 64;
+  constexpr size_t kFewestToDivide = 2;
   constexpr int kMaxUsedBits = 20;
   // Forced to spill, it is always short of memory, and one more round shows all that there is to see.
   constexpr int kMaxForcedBits = 4;

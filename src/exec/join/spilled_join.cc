@@ -5,7 +5,7 @@
 
 #include "base/hash.h"
 #include "exec/join/prober.h"
-#include "exec/sort/key_ranges.h"
+#include "exec/spill/key_ranges.h"
 #include "expr/inspect.h"
 #include "format/write/value_sizes.h"
 #include "vector/hash.h"

@@ -3,8 +3,8 @@
 #include <functional>
 #include <memory>
 
-#include "exec/sort/key_ranges.h"
 #include "exec/sort/row_store.h"
+#include "exec/spill/key_ranges.h"
 
 namespace rabbet {
 

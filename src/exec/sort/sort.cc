@@ -6,8 +6,8 @@
 #include "exec/run.h"
 #include "exec/sort/cutoff.h"
 #include "exec/sort/in_parts.h"
+#include "exec/sort/shortlist.h"
 #include "expr/build.h"
-#include "observe/step_meter.h"
 #include "vector/reshape.h"
 
 namespace rabbet {
@@ -112,18 +112,16 @@ class SortOperator : public StoringOperator {
 };
 
 // One task's candidates for a top-N. Whenever it has twice as many as are wanted it keeps the better half,
-// whose worst row then turns away all that do not beat it: O(n log k) in all. Short of memory, it hands
-// its rows to the store, which spills them, and starts again with the bound that it has.
+// whose worst row then turns away all that do not beat it: O(n log k) in all.
 class BestRows {
  public:
   BestRows(RowStore& store, const Spiller& spiller, const StoredKeys& keys, uint64_t wanted,
            Threshold* threshold)
-      : store_(store),
-        spiller_(spiller),
-        keys_(keys),
+      : keys_(keys),
         evaluator_(store.make_evaluator()),
         wanted_(wanted),
-        threshold_(threshold) {}
+        threshold_(threshold),
+        shortlist_(store, spiller) {}
 
   void add(const Batch& input) {
     Batch batch{evaluator_.evaluate(input), input.selected_rows(), std::nullopt, input.sequence};
@@ -135,55 +133,32 @@ class BestRows {
       if (batch.selected_rows() == 0) return;
       batch.compact();
     }
-    rows_ += batch.rows;
-    if (rows_ / 2 >= wanted_) {
-      batches_.push_back(std::move(batch));
-      prune();
-    } else if (store_.kept().has_spilled()) {
-      finish();
-      store_.kept().add_copy(std::move(batch));
-    } else {
-      batches_.push_back(store_.detach_rows(std::move(batch), meter_));
-    }
-    // Pruning holds the rows twice.
-    if (spiller_.is_short(rows_ * kWorkingBytesPerRow + spiller_.pool().used_bytes() / 2)) finish();
+    if ((shortlist_.rows() + batch.rows) / 2 < wanted_) return shortlist_.add(std::move(batch));
+    prune(shortlist_.take_with(std::move(batch)));
   }
 
-  void measure(StepMeter& meter) { meter_ = &meter; }
-
-  void finish() {
-    rows_ = 0;
-    for (Batch& batch : std::exchange(batches_, {})) store_.add(std::move(batch));
-    if (meter_ != nullptr && store_.kept().has_spilled()) meter_->held.let_go();
-  }
+  [[nodiscard]] Shortlist& shortlist() { return shortlist_; }
 
  private:
-  void prune() {
-    Batch all = store_.concatenate_rows(batches_);
-    batches_.clear();
-    if (meter_ != nullptr) meter_->held.let_go();
+  void prune(Batch all) {
     Selection best = sort_rows(keys_.of(all), keys_.orders);
     best.truncate(wanted_);
     for (Vector& column : all.columns) column = gather(column, best);
-    all.rows = rows_ = wanted_;
-    batches_.push_back(store_.detach_rows(std::move(all), meter_));
-    worst_ = keys_.of(batches_[0].slice(rows_ - 1, 1));
+    all.rows = wanted_;
+    worst_ = keys_.of(all.slice(all.rows - 1, 1));
     for (Vector& key : worst_) {
-      key = flatten(key);
+      key = detach(flatten(key));
       if (is_integer(key.physical())) key.measure_range();
     }
+    shortlist_.add(std::move(all));
     if (threshold_ != nullptr && !worst_[0].is_null(0)) threshold_->tighten(worst_[0].value(0));
   }
 
-  RowStore& store_;
-  const Spiller& spiller_;
   const StoredKeys& keys_;
   Evaluator evaluator_;
   uint64_t wanted_;
   Threshold* threshold_;
-  StepMeter* meter_ = nullptr;
-  std::vector<Batch> batches_;
-  size_t rows_ = 0;
+  Shortlist shortlist_;
   std::vector<Vector> worst_;  // A row for each key, once there is a bound.
 };
 
@@ -215,8 +190,8 @@ class TopNOperator final : public SortOperator {
       best->add(batch);
     };
     return consume(
-        Input::kSelected, add, [best] { best->finish(); },
-        [best](StepMeter& meter) { best->measure(meter); });
+        Input::kSelected, add, [best] { best->shortlist().hand_over(); },
+        [best](StepMeter& meter) { best->shortlist().measure(meter); });
   }
 
  private:

@@ -6,7 +6,7 @@
 
 #include "exec/combinators.h"
 #include "exec/sort/cutoff.h"
-#include "observe/step_meter.h"
+#include "exec/sort/shortlist.h"
 #include "vector/hash.h"
 #include "vector/reshape.h"
 
@@ -87,8 +87,8 @@ class RankLimiter {
  public:
   RankLimiter(const WindowInput& input, uint64_t limit)
       : input_(input),
-        store_(input.store()),
-        evaluator_(store_.make_evaluator()),
+        shortlist_(input.store(), input.context().spiller),
+        evaluator_(input.store().make_evaluator()),
         partition_keys_(input.context().stage.as<Window>().partition_by.size()),
         limit_(limit),
         min_rows_to_prune_(4 * input.context().options.batch_rows),
@@ -99,25 +99,15 @@ class RankLimiter {
     rows_seen_ += batch.rows;
     if (cutoffs_) batch.select(cutoffs_->admit(input_.keys().of(batch), input_.keys().orders));
     if (batch.selected_rows() == 0) return;
-    rows_ += batches_.emplace_back(store_.detach_rows(std::move(batch), meter_)).rows;
-    if (rows_ >= rows_to_prune_) prune();
-    // Pruning holds the rows twice. The store can spill them, and the cutoffs stay good.
-    const Spiller& spiller = input_.context().spiller;
-    if (spiller.is_short(rows_ * kWorkingBytesPerRow + spiller.pool().used_bytes() / 2)) finish();
+    batch.compact();
+    if (shortlist_.rows() + batch.rows < rows_to_prune_) return shortlist_.add(std::move(batch));
+    prune(shortlist_.take_with(std::move(batch)));
   }
 
-  void measure(StepMeter& meter) { meter_ = &meter; }
-
-  void finish() {
-    rows_ = 0;
-    for (Batch& batch : std::exchange(batches_, {})) store_.add(std::move(batch));
-    if (meter_ != nullptr && store_.kept().has_spilled()) meter_->held.let_go();
-  }
+  [[nodiscard]] Shortlist& shortlist() { return shortlist_; }
 
  private:
-  void prune() {
-    Batch all = store_.concatenate_rows(std::exchange(batches_, {}));
-    if (meter_ != nullptr) meter_->held.let_go();
+  void prune(const Batch& all) {
     const std::vector<Vector> keys = input_.keys().of(all);
     std::vector<Break> breaks(all.rows);
     Selection rows = sort_rows(keys, input_.keys().orders, breaks.data(), partition_keys_);
@@ -142,22 +132,17 @@ class RankLimiter {
       for (Vector& bound : bounds) bound = detach(bound, &pool);
       cutoffs_.emplace(std::move(bounds), partition_keys_, pool);
     }
-    batches_.push_back(
-        store_.detach_rows({gather_each(all.columns, rows), kept, std::nullopt, all.sequence}, meter_));
-    rows_ = kept;
+    shortlist_.add({gather_each(all.columns, rows), kept, std::nullopt, all.sequence});
   }
 
   const WindowInput& input_;
-  RowStore& store_;
+  Shortlist shortlist_;
   Evaluator evaluator_;
   size_t partition_keys_;
   uint64_t limit_;
   size_t min_rows_to_prune_;
   size_t rows_to_prune_;
   size_t rows_seen_ = 0;
-  size_t rows_ = 0;
-  StepMeter* meter_ = nullptr;
-  std::vector<Batch> batches_;
   std::optional<Cutoffs> cutoffs_;
 };
 
@@ -167,7 +152,8 @@ StepPtr open_rank_limited_sink(const WindowInput& input, uint64_t limit) {
   const auto limiter = std::make_shared<RankLimiter>(input, limit);
   return consume(
       Input::kSelected, [limiter](const Batch& batch) { limiter->add(batch); },
-      [limiter] { limiter->finish(); }, [limiter](StepMeter& meter) { limiter->measure(meter); });
+      [limiter] { limiter->shortlist().hand_over(); },
+      [limiter](StepMeter& meter) { limiter->shortlist().measure(meter); });
 }
 
 }  // namespace rabbet

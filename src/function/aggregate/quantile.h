@@ -31,6 +31,12 @@ class OrderStatistic final : public Collector {
 
   [[nodiscard]] Vector finalize(States states, size_t count) const override;
 
+  // What the first of `states` has been given, in no order.
+  [[nodiscard]] size_t size_of(States states) const { return extents_of(states, 1).total(); }
+  [[nodiscard]] Vector values_of(States states) const {
+    return collected_values(states, extents_of(states, 1), 0);
+  }
+
   // The value that has rank `ranks[i]`, counting up from 0, in set `sets[i]`.
   using Select = std::function<Vector(Rows sets, Rows ranks)>;
   // The result for each of some sets of values that are held elsewhere, as a window's frames are.

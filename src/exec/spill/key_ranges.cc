@@ -1,7 +1,7 @@
 // A sample of the keys gives the bounds of the ranges. Rows that equal a bound get a range of their own, so
 // however skewed the keys, every other range is smaller than the whole, and can be divided again if it is
 // still too large.
-#include "exec/sort/key_ranges.h"
+#include "exec/spill/key_ranges.h"
 
 #include <algorithm>
 

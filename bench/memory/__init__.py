@@ -1,0 +1,1 @@
+"""What queries take under a memory limit: `./dev bench --suite memory`."""
