@@ -17,6 +17,8 @@ namespace {
 
 namespace hn = hwy::HWY_NAMESPACE;
 
+constexpr size_t kPrefetchBytes = 1024;
+
 // Null if `needle`, which is not empty, is nowhere between `begin` and `end`.
 HWY_INLINE const char* search(std::string_view needle, const size_t* probes, const char* begin,
                               const char* end) {
@@ -30,6 +32,8 @@ HWY_INLINE const char* search(std::string_view needle, const size_t* probes, con
   const size_t second = probes[1];
   const size_t third = probes[2];
   for (const char* at = begin; end - at >= size; at += hn::Lanes(d)) {
+    // A load across two cache lines is very slow unless both are near.
+    __builtin_prefetch(at + kPrefetchBytes);
     const auto candidates = hn::And(hn::And(matches(at, first), matches(at, second)), matches(at, third));
     for (uint64_t bits = hn::BitsFromMask(d, candidates); bits != 0; bits &= bits - 1) {
       const char* candidate = at + std::countr_zero(bits);
