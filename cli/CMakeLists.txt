@@ -1,6 +1,6 @@
 find_package(CLI11 REQUIRED)
 
-file(GLOB program_sources CONFIGURE_DEPENDS *.cc)
+file(GLOB_RECURSE program_sources CONFIGURE_DEPENDS *.cc)
 add_executable(rabbet ${program_sources})
 target_link_libraries(rabbet PRIVATE rabbet_core CLI11::CLI11)
 ship(rabbet)

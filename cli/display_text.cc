@@ -3,6 +3,7 @@
 #include <utf8proc.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdio>
 
 namespace rabbet::cli {
@@ -35,35 +36,86 @@ std::string escape(uint32_t code) {
   return text;
 }
 
+bool is_plain_ascii(char c) { return c >= ' ' && c <= '~'; }
+
+struct Character {
+  int32_t code = 0;  // The first byte, if that starts no character.
+  size_t bytes = 1;
+  bool is_safe = false;
+};
+
+Character first_character(std::string_view text) {
+  const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+  int32_t code = 0;
+  const auto length = utf8proc_iterate(bytes, static_cast<utf8proc_ssize_t>(text.size()), &code);
+  if (length < 0) return {.code = bytes[0]};
+  return {code, static_cast<size_t>(length), !drives_terminal(code)};
+}
+
 }  // namespace
 
-DisplayText for_display(std::string_view text) {
-  if (std::ranges::all_of(text, [](char c) { return c >= ' ' && c <= '~'; })) {
+DisplayText take_glyph(std::string_view& text) {
+  const Character first = first_character(text);
+  if (!first.is_safe) {
+    text.remove_prefix(first.bytes);
+    const std::string escaped = escape(first.code);
+    return {escaped, escaped.size()};
+  }
+  // A cluster, such as a letter with its accents or a joined emoji, is as wide as its first character.
+  size_t width = utf8proc_charwidth(first.code);
+  size_t bytes = first.bytes;
+  for (int32_t previous = first.code, state = 0; bytes < text.size();) {
+    const Character next = first_character(text.substr(bytes));
+    if (!next.is_safe || utf8proc_grapheme_break_stateful(previous, next.code, &state)) break;
+    const bool is_flag =
+        utf8proc_get_property(next.code)->boundclass == UTF8PROC_BOUNDCLASS_REGIONAL_INDICATOR;
+    if (is_flag) width = 2;
+    previous = next.code;
+    bytes += next.bytes;
+  }
+  DisplayText glyph{std::string(text.substr(0, bytes)), width};
+  text.remove_prefix(bytes);
+  return glyph;
+}
+
+DisplayText for_display(std::string_view text) { return for_display(text, std::string::npos); }
+
+DisplayText for_display(std::string_view text, size_t max_width) {
+  if (text.size() <= max_width && std::ranges::all_of(text, is_plain_ascii)) {
     return {std::string(text), text.size()};
   }
   DisplayText shown;
-  int32_t previous = ' ';
-  int32_t cluster_state = 0;
+  size_t cut_bytes = 0;  // Of the longest start that leaves room for the ellipsis.
+  size_t cut_width = 0;
   while (!text.empty()) {
-    const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
-    int32_t code_point = 0;
-    const auto length = utf8proc_iterate(bytes, static_cast<utf8proc_ssize_t>(text.size()), &code_point);
-    if (length < 0 || drives_terminal(code_point)) {
-      const std::string escaped = escape(length < 0 ? bytes[0] : code_point);
-      shown.text += escaped;
-      shown.width += escaped.size();
-      previous = ' ';
-    } else {
-      shown.text += text.substr(0, length);
-      // A cluster, such as a letter with its accents or a joined emoji, is as wide as its first character.
-      if (utf8proc_grapheme_break_stateful(previous, code_point, &cluster_state)) {
-        shown.width += utf8proc_charwidth(code_point);
-      }
-      previous = code_point;
+    const DisplayText glyph = take_glyph(text);
+    shown.text += glyph.text;
+    shown.width += glyph.width;
+    if (shown.width > max_width) return {shown.text.substr(0, cut_bytes) + "…", cut_width + 1};
+    if (shown.width < max_width) {
+      cut_bytes = shown.text.size();
+      cut_width = shown.width;
     }
-    text.remove_prefix(std::max<utf8proc_ssize_t>(length, 1));
   }
   return shown;
+}
+
+std::string lines_for_display(std::string_view text) {
+  std::string shown;
+  while (!text.empty()) {
+    const size_t length = std::min(text.find_first_of("\n\t"), text.size());
+    shown.append(for_display(text.substr(0, length)).text).append(text.substr(length, 1));
+    text.remove_prefix(std::min(length + 1, text.size()));
+  }
+  return shown;
+}
+
+size_t whole_characters(std::string_view text) {
+  for (size_t back = 1; back <= std::min<size_t>(text.size(), 3); ++back) {
+    const size_t length = std::countl_one(static_cast<uint8_t>(text[text.size() - back]));
+    if (length != 1) return length > back && length <= 4 ? text.size() - back : text.size();
+  }
+  return text.size();
 }
 
 }  // namespace rabbet::cli

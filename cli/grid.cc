@@ -9,29 +9,34 @@ namespace {
 
 constexpr size_t kMaxHeldBytes = 12 << 20;  // About 200,000 short cells.
 constexpr size_t kWriteBytes = 64 << 10;
-// One long cell does not pad every other row to its length.
-constexpr size_t kMaxPaddedWidth = 400;
 
 }  // namespace
 
-void Grid::add_cell(std::string_view text) {
-  size_t& width = widths_[cells_.size() % columns_.size()];
-  const DisplayText& cell = cells_.emplace_back(display(text));
-  width = std::max(width, std::min(cell.width, kMaxPaddedWidth));
+void Grid::add_cell(DisplayText cell) {
+  const size_t column = cells_.size() % columns_.size();
+  widths_[column] = std::max(widths_[column], std::min(cell.width, kMaxPaddedWidth));
   held_bytes_ += sizeof(cell) + cell.text.size();
+  cells_.push_back(std::move(cell));
+  if (column + 1 == columns_.size()) ++rows_;
 }
 
-void Grid::print(Result& result) {
+void Grid::end_header() {
   header_cells_ = cells_.size();
+  rows_ = 0;
+}
+
+void Grid::add_rows(Result& result) {
   std::vector<TextColumn> texts(columns_.size());
   while (const auto batch = result.next()) {
     for (size_t column = 0; column < columns_.size(); ++column) texts[column] = batch->text(column);
     for (size_t row = 0; row < batch->size(); ++row) {
-      for (const TextColumn& text : texts) add_cell(text[row].value_or("NULL"));
-      ++rows_;
+      for (const TextColumn& text : texts) add_cell(display(text[row]));
       if (held_bytes_ >= kMaxHeldBytes) flush();
     }
   }
+}
+
+void Grid::finish() {
   flush();
   write_output(below_rows());
 }

@@ -13,33 +13,41 @@ namespace rabbet::cli {
 // column widens where it has to.
 class Grid {
  public:
+  // One long cell does not pad every other row to its length.
+  static constexpr size_t kMaxPaddedWidth = 400;
+
   // `columns` must outlive the grid. `bar` stands on both sides of each cell.
-  Grid(std::span<const ResultColumn> columns, const char* bar)
-      : columns_(columns), bar_(bar), widths_(columns.size()) {}
+  Grid(std::span<const ResultColumn> columns, std::string bar)
+      : columns_(columns), bar_(std::move(bar)), widths_(columns.size()) {}
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
   virtual ~Grid() = default;
 
-  // The header's cells come first, row after row.
-  void add_cell(std::string_view text);
-  void print(Result& result);
+  // Cells come row after row.
+  void add_cell(DisplayText cell);
+  void add_rows(Result& result);
+  void finish();
+
+  [[nodiscard]] virtual DisplayText display(std::optional<std::string_view> value) const = 0;
+  [[nodiscard]] size_t rows() const { return rows_; }
 
  protected:
-  [[nodiscard]] virtual DisplayText display(std::string_view text) const { return for_display(text); }
+  // Says that the cells so far are the header's.
+  void end_header();
+
   // Whole lines, or nothing.
   [[nodiscard]] virtual std::string above_header() const { return {}; }
   [[nodiscard]] virtual std::string below_header() const = 0;
-  [[nodiscard]] virtual std::string below_rows() const { return {}; }
+  [[nodiscard]] virtual std::string below_rows() const = 0;
 
   [[nodiscard]] std::span<const ResultColumn> columns() const { return columns_; }
   [[nodiscard]] std::span<const size_t> widths() const { return widths_; }
-  [[nodiscard]] size_t rows() const { return rows_; }
 
  private:
   void flush();
 
   std::span<const ResultColumn> columns_;
-  const char* bar_;
+  std::string bar_;
   std::vector<size_t> widths_;
   std::vector<DisplayText> cells_;  // Not yet written.
   size_t header_cells_ = 0;         // Among them.

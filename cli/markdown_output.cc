@@ -5,8 +5,8 @@
 //   | Oslo |    12 |
 #include <cctype>
 
+#include "formats.h"
 #include "grid.h"
-#include "output.h"
 
 namespace rabbet::cli {
 namespace {
@@ -23,11 +23,12 @@ bool is_markup(std::string_view text, size_t at) {
 class MarkdownTable final : public Grid {
  public:
   explicit MarkdownTable(std::span<const ResultColumn> columns) : Grid(columns, "|") {
-    for (const ResultColumn& column : columns) add_cell(column.name);
+    for (const ResultColumn& column : columns) add_cell(display(column.name));
+    end_header();
   }
 
- private:
-  [[nodiscard]] DisplayText display(std::string_view text) const override {
+  [[nodiscard]] DisplayText display(std::optional<std::string_view> value) const override {
+    const std::string_view text = value.value_or("NULL");
     std::string escaped;
     for (size_t i = 0; i < text.size(); ++i) {
       if (is_markup(text, i)) escaped += '\\';
@@ -36,6 +37,7 @@ class MarkdownTable final : public Grid {
     return for_display(escaped);
   }
 
+ private:
   [[nodiscard]] std::string below_header() const override {
     std::string line = "|";
     for (size_t i = 0; i < columns().size(); ++i) {
@@ -50,6 +52,10 @@ class MarkdownTable final : public Grid {
 
 }  // namespace
 
-void print_markdown(Result& result) { MarkdownTable(result.columns()).print(result); }
+void print_markdown(Result& result) {
+  MarkdownTable table(result.columns());
+  table.add_rows(result);
+  table.finish();
+}
 
 }  // namespace rabbet::cli

@@ -7,26 +7,17 @@
 #include "output.h"
 #include "progress.h"
 #include "rabbet/machine.h"
+#include "terminal.h"
 
 namespace rabbet::cli {
 namespace {
 
 std::string footer() {
-  std::string text = "Without -c or -i, SQL comes from standard input.\n\nSettings:";
+  std::string text =
+      "Without -c or -i, SQL comes from standard input. On a terminal, that is a shell: enter .help "
+      "there.\n\nSettings:";
   for (const std::string& name : Settings::names()) text += " " + name;
   return text + "\n\nExample:\n  rabbet -c \"SELECT count(*) FROM 'trips/*.parquet'\"";
-}
-
-Format format_named(const std::string& name) {
-  static constexpr std::pair<std::string_view, Format> kFormats[] = {{"table", Format::kTable},
-                                                                     {"csv", Format::kCsv},
-                                                                     {"json", Format::kJson},
-                                                                     {"jsonl", Format::kJsonLines},
-                                                                     {"markdown", Format::kMarkdown}};
-  for (const auto& [known, format] : kFormats) {
-    if (name == known) return format;
-  }
-  throw CLI::ValidationError("--format", "takes table, csv, json, jsonl or markdown, not " + name);
 }
 
 // The help or the version.
@@ -36,7 +27,7 @@ ExitCode print_answer(std::string_view text) {
   } catch (const OutputClosed&) {
     return kSuccess;
   } catch (const Error& error) {
-    std::cerr << error.what() << '\n';
+    report(error);
     return kQueryFailed;
   }
   return kSuccess;
@@ -63,8 +54,12 @@ void declare_options(CLI::App& app, Options& options) {
     options.inputs.push_back({true, path});
   })->check(CLI::ExistingFile.description(""));
   app.add_flag("--sql", "The input is SQL, which is the default");
-  add("--format", "F", "table (the default), csv, json, jsonl or markdown",
-      [&](const std::string& name) { options.format = format_named(name); });
+  add("--format", "F", "table (the default), csv, json, jsonl or markdown", [&](const std::string& name) {
+    const std::optional<Format> format = format_named(name);
+    if (!format)
+      throw CLI::ValidationError("--format", "takes table, csv, json, jsonl or markdown, not " + name);
+    options.appearance.format = *format;
+  });
   add("--threads", "N", "By default, the cores that the process may use",
       [&](const std::string& count) { settings.set("threads", count); });
   add("--memory-limit", "SIZE", "Such as 500MB; by default, 80% of what the process may use",
@@ -92,7 +87,7 @@ void declare_options(CLI::App& app, Options& options) {
         options.profile_path = path;
         settings.profile = true;
       });
-  add("--state-dir", "DIR", "Where statistics are kept; by default, rabbet under XDG_STATE_HOME",
+  add("--state-dir", "DIR", "Where statistics and history are kept; by default, rabbet under XDG_STATE_HOME",
       [&](const std::string& folder) { options.database.state_folder = folder; });
   add("--confine", "DIR", "SQL reaches only files below DIR, and no network; repeatable",
       [&](const std::string& folder) { options.confined_to.push_back(folder); })
@@ -127,7 +122,7 @@ std::vector<std::string> spelled_out(std::span<char* const> arguments, const CLI
 
 std::variant<Options, ExitCode> parse_options(int argc, char** argv) {
   Options options{.database = options_for_machine()};
-  options.database.show_progress = make_progress_line();
+  options.database.show_progress = show_task_progress;
   CLI::App app("Rabbet answers SQL over Parquet, CSV and JSON files.", "rabbet");
   app.footer(footer);
   declare_options(app, options);
@@ -135,9 +130,11 @@ std::variant<Options, ExitCode> parse_options(int argc, char** argv) {
     app.parse(spelled_out({argv + 1, argv + argc}, app));
   } catch (const CLI::ParseError& error) {
     std::ostringstream answer;
-    return app.exit(error, answer) == 0 ? print_answer(answer.str()) : kWrongCall;
+    if (app.exit(error, answer, answer) == 0) return print_answer(answer.str());
+    report(answer.str());
+    return kWrongCall;
   } catch (const Error& error) {
-    std::cerr << error.what() << '\n';
+    report(error);
     return kWrongCall;
   }
   return options;

@@ -5,12 +5,11 @@
 #include <variant>
 #include <vector>
 
-#include "output.h"
+#include "exit_code.h"
+#include "formats.h"
 #include "rabbet/database.h"
 
 namespace rabbet::cli {
-
-enum ExitCode : uint8_t { kSuccess = 0, kQueryFailed = 1, kWrongCall = 2, kInterrupted = 130 };
 
 // One -c or -i.
 struct Input {
@@ -22,7 +21,7 @@ struct Options {
   DatabaseOptions database;
   std::vector<Input> inputs;             // In the order given.
   std::vector<std::string> confined_to;  // Empty if SQL may reach any file.
-  Format format = Format::kTable;
+  Appearance appearance;
   bool timing = false;
   std::string profile_path;  // Empty if none was asked for.
 };

@@ -1,13 +1,11 @@
-// Results on standard output.
+// Standard output, or the file that stands in for it.
 #pragma once
 
+#include <exception>
+#include <string>
 #include <string_view>
 
-#include "rabbet/result.h"
-
 namespace rabbet::cli {
-
-enum class Format : uint8_t { kTable, kMarkdown, kCsv, kJson, kJsonLines };
 
 // Thrown when whoever read standard output has gone.
 struct OutputClosed {};
@@ -15,12 +13,13 @@ struct OutputClosed {};
 // Whether `error` is how COPY TO STDOUT reports the same.
 bool is_closed_output(const std::exception& error);
 
-// Throws OutputClosed, or ErrorKind::kIo for any other failure.
+// Throws OutputClosed, ErrorKind::kInterrupted after a Ctrl-C, or kIo for any other failure.
 void write_output(std::string_view text);
+// The same for text that comes from data, whose control characters are escaped if it goes to a terminal.
+void write_data(std::string_view text);
 
-// These read `result` to its end, and write as they go.
-void print_result(Result& result, Format format);
-void print_table(Result& result);
-void print_markdown(Result& result);
+// Sends all further output, that of COPY TO STDOUT too, to a file that is emptied first. With an empty path,
+// it goes where it first did.
+void redirect_output(const std::string& path);
 
 }  // namespace rabbet::cli

@@ -1,6 +1,7 @@
 #include "base/error.h"
 
 #include <fmt/format.h>
+#include <utf8proc.h>
 
 #include <algorithm>
 #include <numeric>
@@ -34,6 +35,19 @@ bool continues_character(char byte) { return (byte & 0xC0) == 0x80; }
 
 size_t count_characters(std::string_view text) {
   return text.size() - std::ranges::count_if(text, continues_character);
+}
+
+// On a terminal, where a character can take two or none.
+size_t count_columns(std::string_view text) {
+  size_t columns = 0;
+  while (!text.empty()) {
+    int32_t code = 0;
+    const auto* bytes = reinterpret_cast<const uint8_t*>(text.data());
+    const auto length = bytes[0] < 0x80 ? 1 : utf8proc_iterate(bytes, std::ssize(text), &code);
+    columns += length > 1 ? utf8proc_charwidth(code) : 1;
+    text.remove_prefix(std::max<ptrdiff_t>(length, 1));
+  }
+  return columns;
 }
 
 // Edits between two names, ignoring case. Swapping two neighbours is one edit.
@@ -88,9 +102,8 @@ Error& Error::in_source(std::string_view sql, std::string_view origin) {
   std::string shown =
       without_keys(sql.substr(line_begin, line_end - line_begin)).substr(from - line_begin, to - from);
   std::ranges::replace_if(shown, is_control, ' ');
-  const size_t indent = count_characters(place) + count_characters(sql.substr(from, begin - from));
-  const size_t marked =
-      count_characters(sql.substr(begin, std::clamp<size_t>(span_->end, begin, to) - begin));
+  const size_t indent = count_columns(place) + count_columns(sql.substr(from, begin - from));
+  const size_t marked = count_columns(sql.substr(begin, std::clamp<size_t>(span_->end, begin, to) - begin));
   excerpt_ = fmt::format("{}{}{}\n{}{}", place, shown, to < line_end ? "..." : "", std::string(indent, ' '),
                          std::string(std::max<size_t>(marked, 1), '^'));
   write_report();

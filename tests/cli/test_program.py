@@ -33,6 +33,13 @@ def test_statements_run_until_one_fails_and_the_error_shows_its_place(rabbet, tm
     assert 'Did you mean "range"?' in done.stderr
 
 
+def test_an_error_is_marked_below_wide_characters(rabbet):
+    assert rabbet("-c", "SELECT '東京', 名前").stderr.splitlines()[1:3] == [
+        "  1:14: SELECT '東京', 名前",
+        "                       ^^^^",
+    ]
+
+
 @pytest.mark.parametrize(
     ("arguments", "complaint"),
     [
@@ -44,6 +51,7 @@ def test_statements_run_until_one_fails_and_the_error_shows_its_place(rabbet, tm
         (["--set", "optimiser=off"], '"optimizer"'),
         (["--data", "nowhere"], "nowhere"),
         (["-i", "nothing.sql"], "nothing.sql"),
+        (["stray\x1b[2J"], r"stray\x1b[2J"),
     ],
 )
 def test_a_wrong_call_exits_with_2(rabbet, arguments, complaint):

@@ -174,7 +174,10 @@ def test_a_wrong_statement_changes_nothing(warehouse, sql, message):
 def test_progress_shows_on_a_terminal(warehouse, build_dir):
     screen, terminal = pty.openpty()
     subprocess.run(
-        [build_dir / "rabbet", "--data", warehouse.data, "-c", "ANALYZE trips"], stderr=terminal, check=True
+        [build_dir / "rabbet", "--data", warehouse.data, "-c", "ANALYZE trips"],
+        stderr=terminal,
+        check=True,
+        env=os.environ | {"TERM": "xterm"},
     )
     os.close(terminal)
     shown = b""
