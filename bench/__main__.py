@@ -11,6 +11,7 @@ from pathlib import Path
 from bench.cases import Case, family_names, read_family
 from bench.data import generate
 from bench.engines import DuckDb, QueryError, Rabbet, difference
+from bench.memory import reports as memory_reports
 from bench.optimizer import reports
 
 ROOT = Path(__file__).resolve().parent.parent
@@ -42,7 +43,7 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--rows", type=positive, default=5_000_000, help="of the largest table (%(default)s)")
     parser.add_argument(
-        "--suite", choices=("queries", "files", "optimizer"), help="by default, the first and last"
+        "--suite", choices=("queries", "files", "memory", "optimizer"), help="by default, the first and last"
     )
     parser.add_argument("--scale", type=float, default=1, help="of the data of --suite files (%(default)s)")
     parser.add_argument("--family", nargs="+", metavar="NAME", help="of bench/families/ or bench/files/")
@@ -129,6 +130,12 @@ def main() -> int:
         os.environ["XDG_STATE_HOME"] = state  # The user's own statistics are neither read nor changed.
         if arguments.suite == "files":
             return run_file_suite(arguments)
+        if arguments.suite == "memory":
+            return (
+                0
+                if memory_reports.report(arguments.program.resolve(), arguments.threads, arguments.case)
+                else 1
+            )
         status = 0 if arguments.suite == "optimizer" else run_query_suite(arguments)
     if arguments.reports_optimizer:
         reports.report(arguments.program.resolve(), arguments.threads, arguments.case)

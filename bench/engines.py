@@ -55,9 +55,10 @@ class Rabbet:
 
 
 class DuckDb:
-    def __init__(self, data: Path, threads: int) -> None:
+    def __init__(self, data: Path, threads: int, **settings: str) -> None:
         self._connection = connect()
-        self._connection.execute(f"SET threads = {threads}")
+        for name, value in {"threads": threads, **settings}.items():
+            self._connection.execute(f"SET {name} = ?", [value])
         for file in data.glob("*.parquet"):
             self._connection.read_parquet(str(file)).create_view(file.stem)
 

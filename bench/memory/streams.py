@@ -49,7 +49,9 @@ def check(rabbet: Rabbet, name: str, expected: Digest) -> Run:
     digest = Digest()
 
     def read(output: IO[bytes]) -> None:
-        types = pyarrow.parquet.read_schema(rabbet.data / "lineitem.parquet")
+        schema = pyarrow.parquet.read_schema(rabbet.data / "lineitem.parquet")
+        # The other columns are text, which the file may hold in a form that no CSV is read into.
+        types = {field.name: field.type for field in schema if not pyarrow.types.is_string_view(field.type)}
         try:
             digest.add(
                 pyarrow.csv.open_csv(
