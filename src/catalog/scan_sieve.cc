@@ -1,10 +1,12 @@
 #include "catalog/scan_sieve.h"
 
+#include "expr/positions.h"
+
 namespace rabbet {
 
 ScanSieve::ScanSieve(const ScanRequest& request) : request_(request) {
   for (const ScanColumn& column : request.columns) layout_.push_back(column.column);
-  for (const Column& column : request.output) output_positions_.push_back(position_of(layout_, column.id));
+  output_positions_ = positions_of(request.output, layout_);
   if (!request.filters.empty()) predicate_.emplace(request.filters, layout_);
 }
 

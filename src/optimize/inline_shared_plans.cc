@@ -9,6 +9,7 @@
 #include <algorithm>
 
 #include "expr/build.h"
+#include "expr/positions.h"
 #include "optimize/edit.h"
 #include "optimize/estimator.h"
 #include "optimize/rules.h"
@@ -44,9 +45,10 @@ bool is_cheap_to_repeat(Query& query, PlanNode& plan, size_t readers) {
 void replace_reader(PlanPtr& reader, PlanPtr source, const std::vector<ColumnId>& columns) {
   const SharedRead& read = *reader->as<SharedRead>();
   const Layout available = output_columns(*source);
+  const std::vector<size_t> positions = positions_of(columns, available);
   Project project;
   for (size_t i = 0; i < read.columns.size(); ++i) {
-    const Column& column = available[position_of(available, columns[read.positions[i]])];
+    const Column& column = available[positions[read.positions[i]]];
     project.columns.push_back({read.columns[i], make_column(column)});
   }
   reader = make_plan(std::move(project), std::move(source));

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "expr/build.h"
+#include "expr/positions.h"
 #include "optimize/edit.h"
 #include "optimize/rules.h"
 #include "plan/properties.h"
@@ -60,10 +61,10 @@ void simplify_union(PlanPtr& plan, UnionAll& all) {
   }
   if (plan->inputs.size() > 1) return;
   const Layout available = output_columns(*plan->inputs[0]);
+  const std::vector<size_t> positions = positions_of(all.sources[0], available);
   Project project;
   for (size_t c = 0; c < all.columns.size(); ++c) {
-    project.columns.push_back(
-        {all.columns[c], make_column(available[position_of(available, all.sources[0][c])])});
+    project.columns.push_back({all.columns[c], make_column(available[positions[c]])});
   }
   plan->operation = std::move(project);
 }

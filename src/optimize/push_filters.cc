@@ -8,6 +8,7 @@
 #include <algorithm>
 
 #include "expr/build.h"
+#include "expr/positions.h"
 #include "optimize/edit.h"
 #include "optimize/implied_predicates.h"
 #include "optimize/rules.h"
@@ -83,9 +84,11 @@ class FilterPusher {
   void push_into(PlanNode& node, UnionAll& all, Conjuncts& conjuncts) {
     for (size_t i = 0; i < node.inputs.size(); ++i) {
       Substitution sources;
-      const Layout available = conjuncts.empty() ? Layout() : output_columns(*node.inputs[i]);
-      for (size_t c = 0; c < all.columns.size() && !conjuncts.empty(); ++c) {
-        sources[all.columns[c].id] = make_column(available[position_of(available, all.sources[i][c])]);
+      if (!conjuncts.empty()) {
+        const Layout available = output_columns(*node.inputs[i]);
+        for (size_t c = 0; const size_t position : positions_of(all.sources[i], available)) {
+          sources[all.columns[c++].id] = make_column(available[position]);
+        }
       }
       push(node.inputs[i], translated(conjuncts, sources));
     }

@@ -8,6 +8,7 @@
 //         Read totals
 // Runs after push_filters(), which leaves each reader's conjuncts right above it, and before it again.
 #include "expr/build.h"
+#include "expr/positions.h"
 #include "optimize/edit.h"
 #include "optimize/rules.h"
 #include "optimize/simplify.h"
@@ -21,10 +22,10 @@ namespace {
 ExprPtr wanted_rows(const PlanNode& filter, const PlanNode& with, const Properties& properties) {
   const SharedRead& read = *filter.inputs[0]->as<SharedRead>();
   const Layout available = output_columns(*with.inputs[0]);
+  const std::vector<size_t> positions = positions_of(with.as<With>()->columns, available);
   Substitution sources;
   for (size_t i = 0; i < read.columns.size(); ++i) {
-    const ColumnId source = with.as<With>()->columns[read.positions[i]];
-    sources[read.columns[i].id] = make_column(available[position_of(available, source)]);
+    sources[read.columns[i].id] = make_column(available[positions[read.positions[i]]]);
   }
   Conjuncts conjuncts;
   for (const ExprPtr& conjunct : filter.as<Filter>()->conjuncts) {

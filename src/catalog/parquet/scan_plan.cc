@@ -1,6 +1,7 @@
 #include "catalog/parquet/scan_plan.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "catalog/parquet/pruning.h"
 #include "expr/inspect.h"
@@ -110,11 +111,14 @@ std::vector<Morsel> morsels_of_rows(const ParquetFileSet& files, std::span<const
 
 ParquetScanPlan::ParquetScanPlan(const ParquetFileSet& file_set, ScanRequest scan_request)
     : files(file_set), request(std::move(scan_request)) {
+  for (size_t slot = 0; slot < request.columns.size(); ++slot)
+    slots_.emplace(request.columns[slot].column.id, slot);
   conjunct_groups = group_conjuncts(*this);
+  const std::unordered_set<ColumnId> carried(request.carried.begin(), request.carried.end());
   for (const Column& column : request.output) {
     const size_t slot = output_slots.emplace_back(slot_of(column.id));
     if (!request.deferral || request.columns[slot].index != ScanColumn::kRowId) eager_slots.push_back(slot);
-    if (std::ranges::count(request.carried, column.id) == 0) uncarried_slots.push_back(slot);
+    if (!carried.contains(column.id)) uncarried_slots.push_back(slot);
   }
   if (!request.row_ids.empty()) {
     morsels = morsels_of_rows(files, request.row_ids);
@@ -140,10 +144,9 @@ bool ParquetScanPlan::starts_small(size_t morsel) const {
 }
 
 size_t ParquetScanPlan::slot_of(ColumnId column) const {
-  const auto found =
-      std::ranges::find(request.columns, column, [](const ScanColumn& each) { return each.column.id; });
-  RABBET_CHECK(found != request.columns.end());
-  return found - request.columns.begin();
+  const auto found = slots_.find(column);
+  RABBET_CHECK(found != slots_.end());
+  return found->second;
 }
 
 parquet::Bounds ParquetScanPlan::bounds(const ParquetFileSet::Group& group, ColumnId column) const {

@@ -2,6 +2,7 @@
 // reading.
 #pragma once
 
+#include <unordered_map>
 #include <vector>
 
 #include "catalog/parquet/file_set.h"
@@ -47,6 +48,9 @@ struct ParquetScanPlan {
   std::vector<size_t> eager_slots;
   std::vector<size_t> uncarried_slots;
   std::vector<Morsel> morsels;  // In the order in which to read them.
+
+ private:
+  std::unordered_map<ColumnId, size_t> slots_;
 };
 
 }  // namespace rabbet

@@ -1,6 +1,7 @@
 #include "catalog/text/text_scan.h"
 
 #include "expr/evaluator.h"
+#include "expr/positions.h"
 #include "observe/step_meter.h"
 
 namespace rabbet {
@@ -41,7 +42,7 @@ class TextScan final : public TableScan {
     explicit Cursor(TextScan& scan) : scan_(scan), parser_(scan.table_.parser(scan.columns_, scan.purpose_)) {
       Layout layout;
       for (const ScanColumn& column : scan.request_.columns) layout.push_back(column.column);
-      for (const Column& column : scan.request_.output) output_.push_back(position_of(layout, column.id));
+      output_ = positions_of(scan.request_.output, layout);
       if (!scan.request_.filters.empty()) predicate_.emplace(scan.request_.filters, layout);
     }
 

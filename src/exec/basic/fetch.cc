@@ -11,6 +11,7 @@
 #include "exec/operators.h"
 #include "exec/run.h"
 #include "observe/step_meter.h"
+#include "plan/column_set.h"
 #include "vector/reshape.h"
 
 namespace rabbet {
@@ -23,9 +24,11 @@ class FetchLayout {
     const auto& node = stage.as<Fetch>();
     Layout available = stage.input_layouts.front();
     id_position_ = position_of(available, node.row_id);
+    ColumnSet wanted;
+    for (const Column& column : stage.output) wanted.add(column.id);
     Layout fetched;
     for (const ScanColumn& column : node.columns) {
-      if (std::ranges::count(stage.output, column.column.id, &Column::id) == 0) continue;
+      if (!wanted.contains(column.column.id)) continue;
       columns_.push_back(column);
       fetched.push_back(column.column);
       if (!node.deferral) available.push_back(column.column);

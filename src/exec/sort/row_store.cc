@@ -10,9 +10,8 @@
 namespace rabbet {
 
 size_t RowStore::keep(const ExprPtr& expr) {
-  const auto found =
-      std::ranges::find_if(exprs_, [&](const ExprPtr& kept) { return same_expr(*kept, *expr); });
-  if (found != exprs_.end() && !is_volatile(*expr)) return found - exprs_.begin();
+  const auto [entry, is_new] = positions_.try_emplace(expr, exprs_.size());
+  if (!is_new && !is_volatile(*expr)) return entry->second;
   exprs_.push_back(expr);
   return exprs_.size() - 1;
 }

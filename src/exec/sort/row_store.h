@@ -7,6 +7,7 @@
 #include "exec/sort/parallel.h"
 #include "exec/spill/kept_batches.h"
 #include "expr/evaluator.h"
+#include "plan/predicates.h"
 
 namespace rabbet {
 
@@ -45,6 +46,7 @@ class RowStore {
  private:
   const OperatorContext& context_;
   std::vector<ExprPtr> exprs_;
+  ExprMap<size_t> positions_;
   KeptBatches kept_;
   std::vector<Vector> columns_;
 };
