@@ -15,8 +15,14 @@ namespace fs = std::filesystem;
   throw Error(ErrorKind::kIo, quote(path) + " is outside the folders that this connection is confined to");
 }
 
-// Where `path` leads, or would once it was made. Nothing if that is not certain.
-std::optional<fs::path> resolve(const std::string& path) {
+bool is_within(const fs::path& path, const fs::path& folder) {
+  return std::ranges::mismatch(folder, path).in1 == folder.end();
+}
+
+// Where `path` leads, or would once it was made. Nothing if that is not certain, or if `..` leads out of a
+// folder of which `may_leave` says no.
+template <typename MayLeave>
+std::optional<fs::path> resolve(const std::string& path, const MayLeave& may_leave) {
   if (!scheme_of(path).empty() || path.find('\0') != std::string::npos) return std::nullopt;
   std::error_code error;
   const fs::path whole = fs::absolute(path, error);
@@ -25,6 +31,7 @@ std::optional<fs::path> resolve(const std::string& path) {
   bool exists = true;
   for (const fs::path& part : whole) {
     if (part.empty() || part == ".") continue;
+    if (part == ".." && !may_leave(resolved)) return std::nullopt;
     resolved /= part;
     exists = exists && fs::exists(fs::symlink_status(resolved, error));
     if (!exists && part == "..") return std::nullopt;
@@ -33,6 +40,10 @@ std::optional<fs::path> resolve(const std::string& path) {
     if (error) return std::nullopt;
   }
   return resolved;
+}
+
+std::optional<fs::path> resolve(const std::string& path) {
+  return resolve(path, [](const fs::path&) { return true; });
 }
 
 class ConfinedFiles final : public FileSystem {
@@ -77,13 +88,17 @@ Confinement::Confinement(std::span<const std::string> folders, const Confinement
 }
 
 bool Confinement::contains(const fs::path& resolved) const {
-  return std::ranges::any_of(folders_, [&](const fs::path& folder) {
-    return std::ranges::mismatch(folder, resolved).in1 == folder.end();
-  });
+  return std::ranges::any_of(folders_, [&](const fs::path& folder) { return is_within(resolved, folder); });
 }
 
 bool Confinement::allows(const std::string& path) const {
-  const std::optional<fs::path> resolved = resolve(path);
+  // A way in through any other folder would show that this exists.
+  const auto is_no_secret = [&](const fs::path& place) {
+    std::error_code error;
+    return contains(place) || is_within(fs::current_path(error), place) ||
+           std::ranges::any_of(folders_, [&](const fs::path& folder) { return is_within(folder, place); });
+  };
+  const std::optional<fs::path> resolved = resolve(path, is_no_secret);
   return resolved && contains(*resolved);
 }
 

@@ -29,7 +29,7 @@ def confined(rabbet, tmp_path):
 
 @pytest.mark.parametrize(
     "path",
-    ["inside/t.csv", "inside/near.csv", "inside/parts", "inside/parts/*.csv", "outside/../inside/t.csv"],
+    ["inside/t.csv", "inside/near.csv", "inside/parts", "inside/parts/*.csv", "also/../inside/t.csv"],
 )
 def test_files_inside_are_read(confined, tmp_path, path):
     for spelling in (path, tmp_path / path):
@@ -51,6 +51,11 @@ def test_each_folder_counts_and_can_be_written(confined):
         "outside",
         "inside_not/t.csv",
         "inside/../outside/t.csv",
+        "outside/../inside/t.csv",  # Or it would show that there is such a folder.
+        "none/../inside/t.csv",
+        "inside/*/../../outside/t.csv",
+        "inside/parts/../../*/t.csv",
+        "inside/**/far.csv",
         "inside/far.csv",
         "inside/door/t.csv",
         "inside/door/*.csv",
@@ -86,6 +91,12 @@ def test_nothing_else_is_written(confined, tmp_path, statement):
     assert "confined" in process.stderr
     assert [path.name for path in (tmp_path / "outside").iterdir()] == ["t.csv"]
     assert (tmp_path / "outside/t.csv").read_text() == "place\noutside\n"
+
+
+def test_the_way_in_may_lead_up_from_the_working_folder(rabbet, tmp_path):
+    (tmp_path / "t.csv").write_text("n\n1\n")
+    process = rabbet("--confine", ".", "--format", "csv", "-c", f"FROM '../{tmp_path.name}/t.csv'")
+    assert process.stdout == "n\n1\n", process.stderr
 
 
 def test_a_data_folder_outside_is_not_read(confined):
