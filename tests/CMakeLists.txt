@@ -13,4 +13,5 @@ foreach(source IN LISTS test_sources)
   target_sources(${program} PRIVATE ${source})
 endforeach()
 
+add_subdirectory(fuzz)
 add_subdirectory(sqllogictest)

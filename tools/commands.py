@@ -10,6 +10,7 @@ from pathlib import Path
 from tools.backend import THIS_PYTHON, make_wheel
 from tools.build import PRESETS, build, install
 from tools.environment import ROOT, DevError, run, set_up, succeeds
+from tools.fuzz import TARGETS, fuzz
 from tools.lint import lint
 from tools.testing import test
 
@@ -44,6 +45,10 @@ def parse_arguments() -> argparse.Namespace:
     linter.add_argument("--fix", action="store_true", help="rewrite what the formatters and ruff can mend")
     linter.add_argument("files", nargs="*", type=Path, help="the C++ files to check (default: all)")
 
+    fuzzer = commands.add_parser("fuzz", help="feed the parsers mutated input, under ASan and UBSan")
+    fuzzer.add_argument("target", nargs="?", choices=TARGETS, help="the one to run (default: each in turn)")
+    fuzzer.add_argument("--seconds", type=int, default=60, help="for each target (default: 60)")
+
     commands.add_parser("bench", add_help=False, help="time families of queries beside DuckDB")
 
     arguments, rest = parser.parse_known_args()
@@ -70,6 +75,8 @@ def wheel(python: str) -> None:
 def dispatch(arguments: argparse.Namespace) -> bool:
     if arguments.command == "test":
         return test(arguments.preset or ["release", "asan"])
+    if arguments.command == "fuzz":
+        return fuzz([arguments.target] if arguments.target else TARGETS, arguments.seconds)
     if arguments.command == "bench":
         if "--help" not in arguments.rest:
             build("release", "rabbet")
