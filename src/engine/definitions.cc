@@ -3,6 +3,7 @@
 #include <set>
 
 #include "base/ascii.h"
+#include "base/limits.h"
 #include "catalog/file_tables.h"
 #include "catalog/memory_table.h"
 #include "engine/inference.h"
@@ -83,6 +84,7 @@ void refuse_repeat(const ast::Name& name, std::set<std::string>& seen, const std
 }
 
 Relation empty_table(std::span<const ast::ColumnDefinition> columns, const StatementContext& context) {
+  check_column_count(columns.size(), "the table");
   std::vector<Field> fields;
   auto rules = std::make_shared<TableRules>();
   std::set<std::string> seen;

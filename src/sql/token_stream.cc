@@ -7,6 +7,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/memory_pool.h"
 #include "sql/parser.h"
 
 namespace rabbet {
@@ -14,6 +15,7 @@ namespace {
 
 using Kind = Token::Kind;
 
+constexpr size_t kMaxStatementBytes = size_t{16} << 20;
 constexpr size_t kMaxParameters = 65535;
 constexpr size_t kMaxQuotedBytes = 40;
 // Any shorter word is a near miss of some keyword.
@@ -33,9 +35,28 @@ std::optional<uint64_t> to_integer(std::string digits) {
   return result.ec == std::errc() && result.ptr == end ? std::optional(value) : std::nullopt;
 }
 
+// Tokens take many times the memory of their text, so a statement that may be too long is measured first.
+void check_length(std::string_view sql, size_t position) {
+  if (sql.size() - position <= kMaxStatementBytes) return;
+  Lexer lexer(sql, position);
+  const Token first = lexer.next();
+  const size_t limit = first.span.begin + kMaxStatementBytes;
+  if (limit >= sql.size()) return;
+  if (sql.find(';', first.span.begin) <= limit) {
+    for (Token token = first; token.span.begin <= limit; token = lexer.next()) {
+      if (is_symbol(token, ";")) return;
+    }
+  }
+  throw Error(ErrorKind::kParse,
+              "the statement is longer than the limit of " + describe_bytes(kMaxStatementBytes))
+      .at(first.span)
+      .hint("Put long lists of values in a file, and read that as a table.");
+}
+
 }  // namespace
 
 TokenStream::TokenStream(std::string_view sql, size_t position) : sql_(sql) {
+  check_length(sql, position);
   Lexer lexer(sql, position);
   std::vector<size_t> open;
   do {

@@ -7,6 +7,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/limits.h"
 #include "vector/physical.h"
 
 namespace rabbet {
@@ -31,6 +32,23 @@ std::string spell_struct(std::span<const Field> fields) {
     text += field.type.name();
   }
   return (!fields.empty() && fields.front().name.empty() ? "TUPLE(" : "STRUCT(") + text + ")";
+}
+
+// Whatever handles a type recurses over it, and a short query can double or deepen one with each step.
+void check_extent(std::span<const Field> fields, size_t depth, size_t& count) {
+  constexpr size_t kMaxDepth = 1000;
+  if (depth > kMaxDepth) {
+    throw Error(ErrorKind::kNotSupported,
+                fmt::format("a type is nested more than {} levels deep", kMaxDepth));
+  }
+  count += fields.size();
+  if (count > kMaxColumns) {
+    throw Error(ErrorKind::kNotSupported,
+                fmt::format("a type has more than the limit of {} fields", kMaxColumns));
+  }
+  for (const Field& field : fields) {
+    if (field.type.is_nested()) check_extent(field.type.fields(), depth + 1, count);
+  }
 }
 
 }  // namespace
@@ -65,6 +83,8 @@ Type Type::list(Type element) {
 }
 
 Type Type::structure(std::vector<Field> fields) {
+  size_t count = 0;
+  check_extent(fields, 1, count);
   Type type(TypeId::kStruct);
   type.fields_ = std::make_shared<const std::vector<Field>>(std::move(fields));
   return type;

@@ -28,7 +28,7 @@ int64_t width_of(const std::string& query) {
 
 testing::AssertionResult is_refused(const std::string& sql, const std::string& reason) {
   try {
-    Database().connect().execute(sql);
+    Database().connect().execute(sql).next();
   } catch (const Error& error) {
     if (error.message().find(reason) != std::string::npos) return testing::AssertionSuccess();
     return testing::AssertionFailure() << error.message();
@@ -51,6 +51,38 @@ TEST(BinderLimits, LongListsRun) {
   const auto even = [](int i) { return to_string(2 * i); };
   EXPECT_EQ(number_from("SELECT count(*) FROM range(10) WHERE range IN (" + repeat(100'000, ",", even) + ")"),
             5);
+  const auto test = [](int i) { return "range * range = " + to_string(i) + " + range"; };
+  EXPECT_EQ(number_from("SELECT count(*) FROM range(200) WHERE " + repeat(10'000, " OR ", test)), 101);
+}
+
+TEST(BinderLimits, EachStatementOfAScriptHasALongestLength) {
+  const std::string half = "/*" + std::string(size_t{8} << 20, ' ') + "*/";
+  EXPECT_EQ(number_from("SELECT " + half + " 1; SELECT " + half + " 2"), 2);
+  EXPECT_TRUE(is_refused("SELECT " + half + half + " 1", "limit of 16.0 MiB"));
+  EXPECT_TRUE(is_refused("SELECT ';'" + half + half + "; SELECT 1", "limit of 16.0 MiB"));
+}
+
+// `steps` CTEs, each of which makes `body` of the one before, called t.
+std::string chain(int steps, const std::string& body) {
+  const auto step = [&](int i) {
+    return "c" + to_string(i + 1) + " AS (SELECT " + body + " FROM c" + to_string(i) + " t)";
+  };
+  return "WITH c0 AS (SELECT 1 AS x), " + repeat(steps, ",", step) + " FROM c" + to_string(steps);
+}
+
+TEST(BinderLimits, ColumnsAndTypesCannotGrowWithoutBound) {
+  EXPECT_TRUE(is_refused(chain(9, repeat(400, ",", [](int) { return "*"; })), "limit of 100000 columns"));
+  EXPECT_TRUE(is_refused(chain(40, "{a: x, b: x} AS x"), "limit of 100000 fields"));
+  EXPECT_TRUE(
+      is_refused(chain(40, std::string(50, '[') + "x" + std::string(50, ']') + " AS x"), "1000 levels"));
+}
+
+TEST(BinderLimits, CountsThatAShortTextCanMultiplyHaveLimits) {
+  const auto number = [](int i) { return "range + " + to_string(i); };
+  EXPECT_TRUE(is_refused("SELECT 1 FROM range(1) GROUP BY CUBE(" + repeat(13, ",", number) + ")", "4096"));
+  EXPECT_TRUE(is_refused("SELECT $65536", "65535"));
+  EXPECT_TRUE(is_refused("PIVOT range(100001) ON range", "100000 columns"));
+  EXPECT_TRUE(is_refused("SELECT levenshtein(repeat('a', 9000), repeat('b', 9000))", "too long"));
 }
 
 TEST(BinderLimits, AnOperandThatIsMentionedTwiceIsNotCopied) {

@@ -1,6 +1,7 @@
 #include "catalog/csv/csv_table.h"
 
 #include <algorithm>
+#include <unordered_set>
 
 #include "base/ascii.h"
 #include "catalog/csv/csv_parser.h"
@@ -20,12 +21,21 @@ class CsvInspector final : public TextInspector {
   }
 
   Findings sniff(size_t file, const TextChunk& head) override {
+    const std::string limit = "max_line_size, " + describe_bytes(options_.text.max_record_bytes);
+    const std::string too_long_cause = "the row is longer than " + limit;
+    // Such a head has stopped growing at the limit, and what looks like its last line is only a part.
+    const bool is_cut_short = !head.is_last && !is_enough_to_sniff(head.text());
+    if (is_cut_short && head.text().find_first_of("\r\n") == std::string_view::npos)
+      throw TextFault{head.offset, too_long_cause};
     const csv::FileLayout& layout = layouts[file] = csv::sniff(head, options_.givens, options_.spelling);
+    if (is_cut_short && layout.begin == head.offset + head.bytes.size()) {
+      throw TextFault{head.offset, "the header and the lines above it are longer than " + limit};
+    }
     const auto cut = [dialect = layout.shape.dialect](std::string_view text) {
       return csv::find_last_line_end(text, dialect);
     };
     const TextFault too_long = {
-        0, "the row is longer than max_line_size, " + describe_bytes(options_.text.max_record_bytes),
+        0, too_long_cause,
         "A quote may be left open. If quotes are plain text in this file, set quote = ''."};
     return {{layout.begin, cut, too_long}, !layout.has_quoted_line_breaks};
   }
@@ -58,10 +68,10 @@ class CsvInspector final : public TextInspector {
 };
 
 size_t count_shared_names(const csv::FileLayout& a, const csv::FileLayout& b) {
-  return std::ranges::count_if(a.names, [&](const std::string& name) {
-    return std::ranges::any_of(b.names,
-                               [&](const std::string& other) { return equals_ignoring_case(name, other); });
-  });
+  std::unordered_set<std::string> names;
+  for (const std::string& name : b.names) names.insert(to_lower(name));
+  return std::ranges::count_if(a.names,
+                               [&](const std::string& name) { return names.contains(to_lower(name)); });
 }
 
 // Spark writes no headers, and the first row of one of its files may hold only words and NULLs. Says whether

@@ -13,6 +13,9 @@ namespace {
 using parquet::ColumnReader;
 using parquet::RowSet;
 
+// The planner goes without a sample whose pages are larger, or claim to be.
+constexpr size_t kPlanningBytes = size_t{256} << 20;
+
 class ConstantColumn final : public ColumnReader {
  public:
   explicit ConstantColumn(const Value& value) : single_(Vector::from_values(value.type(), {&value, 1})) {}
@@ -67,7 +70,9 @@ Type declared_type(const parquet::SchemaNode& node, const parquet::File& file) {
 }  // namespace
 
 ParquetFileSet::ParquetFileSet(FileSet files, std::vector<Footer> footers)
-    : files_(std::move(files)), footers_(std::move(footers)) {
+    : files_(std::move(files)),
+      footers_(std::move(footers)),
+      planning_pool_(MemoryPool::make_root(kPlanningBytes)) {
   std::vector<std::vector<Field>> stored(footers_.size());
   for (size_t file = 0; file < footers_.size(); ++file) {
     const parquet::File& footer = *footers_[file];
@@ -156,7 +161,8 @@ ParquetFileSet::ColumnSize ParquetFileSet::size(const Group& group, size_t colum
 
 parquet::RowGroupSource ParquetFileSet::open(const Group& group, MemoryPool* pool) const {
   ByteSourcePtr bytes = pool != nullptr ? files_.open(group.file) : files_.open_for_planning(group.file);
-  return {footers_[group.file].get(), std::move(bytes), group.index, pool};
+  return {footers_[group.file].get(), std::move(bytes), group.index,
+          pool != nullptr ? pool : planning_pool_.get()};
 }
 
 std::unique_ptr<ColumnReader> ParquetFileSet::open_column(const Group& group,

@@ -47,7 +47,8 @@ class ParquetFileSet {
   // The column in the group's file, or null.
   [[nodiscard]] const parquet::SchemaNode* node(const Group& group, size_t column) const;
 
-  // A scan gives its pool. The planner's samples and probes have none, and their reads count as metadata.
+  // A scan gives its pool. The planner's samples and probes have none: they share a small budget, and their
+  // reads count as metadata.
   [[nodiscard]] parquet::RowGroupSource open(const Group& group, MemoryPool* pool) const;
   [[nodiscard]] std::unique_ptr<parquet::ColumnReader> open_column(const Group& group,
                                                                    const parquet::RowGroupSource& source,
@@ -62,6 +63,7 @@ class ParquetFileSet {
   std::vector<size_t> parents_;  // For each field, the struct that it is in. They ascend.
   std::vector<Field> schema_;
   std::vector<Group> groups_;
+  std::shared_ptr<MemoryPool> planning_pool_;
 };
 
 }  // namespace rabbet

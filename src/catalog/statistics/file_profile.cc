@@ -1,5 +1,7 @@
 #include "catalog/statistics/file_profile.h"
 
+#include <simdutf.h>
+
 #include <unordered_map>
 
 #include "catalog/statistics/packed_values.h"
@@ -41,11 +43,36 @@ void put_weighted(RecordWriter& out, const Vector& values, std::span<const doubl
   out.put_array(weights);
 }
 
+// A checksum shows that a record is whole, not that its figures make sense. So each is checked as it is
+// taken.
+constexpr uint64_t kMaxRows = uint64_t{1} << 53;
+
+template <typename T>
+T within(T value, T most) {
+  RecordReader::require(value >= 0 && value <= most);
+  return value;
+}
+
+Vector take_values(RecordReader& in, const Type& type) {
+  RecordReader::require(!type.is_nested() && type.id() != TypeId::kNull);
+  Vector values = unpack_values(type, in.take_text());
+  if (values.size() > 0 && is_integer(values.physical()))
+    RecordReader::require(type.range().contains(values.range()));
+  for (size_t i = 0; i < values.size(); ++i) {
+    if (values.physical() == Physical::kBool) within<uint8_t>(values.data_buffer().as<uint8_t>()[i], 1);
+    if (type.is_text()) {
+      const std::string_view text = values.data<StringView>()[i].view();
+      RecordReader::require(simdutf::validate_utf8(text.data(), text.size()));
+    }
+  }
+  return values;
+}
+
 void take_weighted(RecordReader& in, const Type& type, Vector& values, std::vector<double>& weights) {
-  RecordReader::require(!type.is_nested());
-  values = unpack_values(type, in.take_text());
+  values = take_values(in, type);
   weights = in.take_array<double>();
   RecordReader::require(values.size() == weights.size());
+  for (const double weight : weights) within<double>(weight, kMaxRows);
 }
 
 }  // namespace
@@ -66,13 +93,14 @@ std::string encode_profile(const FileProfile& profile, std::span<const Field> sc
 FileProfile decode_profile(std::string_view record, std::span<const Field> schema) {
   const std::string content = unseal_record(record);
   RecordReader reader(content);
-  FileProfile profile{.rows = reader.take<uint64_t>()};
-  profile.columns = take_columns<ColumnProfile>(reader, schema, [](RecordReader& in, const Type& type) {
-    ColumnProfile column{.nulls = in.take<uint64_t>(), .sketch = in.take_array<uint32_t>()};
+  FileProfile profile{.rows = within(reader.take<uint64_t>(), kMaxRows)};
+  profile.columns = take_columns<ColumnProfile>(reader, schema, [&](RecordReader& in, const Type& type) {
+    ColumnProfile column{.nulls = within(in.take<uint64_t>(), profile.rows),
+                         .sketch = in.take_array<uint32_t>()};
     if (in.at_end()) return column;
     ValueSummary& summary = column.summary.emplace();
     take_weighted(in, type, summary.values, summary.weights);
-    summary.blur = in.take<double>();
+    summary.blur = within<double>(in.take<double>(), kMaxRows);
     return column;
   });
   return profile;
@@ -96,15 +124,16 @@ std::string encode_analysis(const TableAnalysis& analysis, std::span<const Field
 TableAnalysis decode_analysis(std::string_view record, std::span<const Field> schema) {
   const std::string content = unseal_record(record);
   RecordReader reader(content);
-  TableAnalysis analysis{.rows = reader.take<uint64_t>(),
+  TableAnalysis analysis{.rows = within(reader.take<uint64_t>(), kMaxRows),
                          .time_micros = reader.take<int64_t>(),
                          .files = reader.take_array<uint64_t>()};
-  analysis.columns = take_columns<ColumnAnalysis>(reader, schema, [](RecordReader& in, const Type& type) {
-    ColumnAnalysis column{.nulls = in.take<uint64_t>(), .distinct = in.take<double>()};
+  analysis.columns = take_columns<ColumnAnalysis>(reader, schema, [&](RecordReader& in, const Type& type) {
+    ColumnAnalysis column{.nulls = within(in.take<uint64_t>(), analysis.rows),
+                          .distinct = within<double>(in.take<double>(), analysis.rows)};
     if (in.at_end()) return column;
     Distribution& distribution = column.distribution.emplace();
     take_weighted(in, type, distribution.top_values, distribution.top_shares);
-    distribution.bounds = unpack_values(type, in.take_text());
+    distribution.bounds = take_values(in, type);
     return column;
   });
   return analysis;

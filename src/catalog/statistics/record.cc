@@ -4,6 +4,7 @@
 #include <xxhash.h>
 #include <zstd.h>
 
+#include <algorithm>
 #include <utility>
 
 #include "base/error.h"
@@ -14,6 +15,7 @@ namespace {
 constexpr std::string_view kFormat = "RBSTATS1";
 constexpr size_t kHeaderBytes = kFormat.size() + sizeof(uint64_t);
 constexpr size_t kMaxContentBytes = size_t{1} << 30;
+constexpr size_t kMaxExpansion = ZSTD_BLOCKSIZE_MAX / 4;  // A block of one repeated byte takes four.
 
 }  // namespace
 
@@ -35,7 +37,7 @@ std::string unseal_record(std::string_view record) {
   const std::string_view frame = record.substr(kHeaderBytes);
   RecordReader::require(load<uint64_t>(&record[kFormat.size()]) == stable_hash(frame));
   const uint64_t size = ZSTD_getFrameContentSize(frame.data(), frame.size());
-  RecordReader::require(size <= kMaxContentBytes);
+  RecordReader::require(size <= std::min(kMaxContentBytes, frame.size() * kMaxExpansion));
   std::string content(size, '\0');
   RecordReader::require(ZSTD_decompress(content.data(), size, frame.data(), frame.size()) == size);
   return content;

@@ -4,6 +4,7 @@
 #include <tuple>
 
 #include "base/ascii.h"
+#include "base/limits.h"
 #include "format/csv/separators.h"
 #include "format/csv/table_top.h"
 
@@ -45,7 +46,9 @@ class Trial {
       SampleLine& sample = lines_.emplace_back();
       sample.begin = grid.offset_of(line->first);
       sample.end = std::min<size_t>(grid.offset_of(line->first + line->cells), text.size());
-      for (uint32_t cell = line->first; cell < line->first + line->cells; ++cell) {
+      // One cell past the limit is enough for a refusal, should this dialect win.
+      const size_t cells = std::min<size_t>(line->cells, kMaxColumns + 1);
+      for (uint32_t cell = line->first; cell < line->first + cells; ++cell) {
         const Grid::Content content = grid.content(cell, true, storage);
         const std::string_view words = trim_spaces(content.text);
         sample.cells.push_back({std::string(words), kind_of(words, spelling)});
@@ -197,6 +200,8 @@ FileLayout sniff(TextChunk head, const Givens& givens, const Spelling& spelling)
   const size_t used = count_columns(lines, widest);
   const size_t cells =
       givens.pad_short_rows || (has_header && used <= first.cells.size()) ? widest : first.cells.size();
+  if (cells > kMaxColumns)
+    throw TextFault{head.offset + first.begin, too_many_columns("the table"), "", ErrorKind::kNotSupported};
   layout.shape.columns = givens.columns.value_or(has_header ? std::min(used, cells) : cells);
   layout.shape.cells = std::max(cells, layout.shape.columns);
   layout.names.resize(layout.shape.columns);

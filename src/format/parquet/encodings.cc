@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/error.h"
 #include "format/parquet/hybrid.h"
+#include "format/parquet/limits.h"
 
 namespace rabbet::parquet {
 namespace {
@@ -72,6 +73,7 @@ Buffer decode_deltas(PageInput& in, size_t count, MemoryPool* pool) {
   const size_t miniblock_values = block_values / miniblocks;
   if (count > 1 && ceil_div(count - 1, block_values) > in.left()) fail_short();
 
+  check_size("a page", count * sizeof(T), kMaxPageBytes);
   Buffer values = Buffer::of<T>(count, pool);
   T* out = values.as<T>();
   const T* const end = out + count;
@@ -107,7 +109,7 @@ Buffer decode_strings(const Leaf& leaf, PageInput& in, const Buffer& shared, siz
     own_total += own.as<uint32_t>()[i];
     total += length_bytes + previous;
     if (own_total > in.left()) fail_short();
-    if (total > INT32_MAX) throw Error(ErrorKind::kNotSupported, "a page's strings take more than 2 GiB");
+    check_size("a page", total, kMaxPageBytes);
   }
   Buffer plain = Buffer::allocate(total, pool);
   std::byte* out = plain.as();

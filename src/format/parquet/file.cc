@@ -3,6 +3,7 @@
 #include <array>
 
 #include "base/bits.h"
+#include "format/parquet/limits.h"
 
 namespace rabbet::parquet {
 namespace {
@@ -10,13 +11,17 @@ namespace {
 constexpr std::string_view kMagic = "PAR1";
 constexpr std::string_view kEncryptedMagic = "PARE";
 constexpr size_t kTailBytes = 8;  // The footer's length, then the magic.
-constexpr size_t kMaxFooterBytes = size_t{1} << 30;
 
 [[noreturn]] void refuse_encrypted() { throw Error(ErrorKind::kNotSupported, "it is encrypted"); }
 
 Error in_place(const Error& cause, const std::string& place) {
-  if (cause.kind() != ErrorKind::kCorruptFile && cause.kind() != ErrorKind::kNotSupported) return cause;
-  return {cause.kind(), "cannot read Parquet file " + place + ": " + cause.message()};
+  const std::string lead = "cannot read Parquet file ";
+  // A page that takes all the memory may be lying about its size.
+  const bool is_about_file = cause.kind() == ErrorKind::kCorruptFile ||
+                             cause.kind() == ErrorKind::kNotSupported ||
+                             cause.kind() == ErrorKind::kOutOfMemory;
+  if (!is_about_file || cause.message().starts_with(lead)) return cause;
+  return Error(cause.kind(), lead + place + ": " + cause.message()).hint(cause.hint());
 }
 
 }  // namespace
@@ -46,9 +51,10 @@ void File::read_footer(const ByteSource& source) {
   if (magic != kMagic) fail_corrupt("it does not end in PAR1, so it is cut short or is not Parquet");
 
   const size_t size = load<uint32_t>(tail.data());
-  if (size > source.size() - kTailBytes - kMagic.size() || size > kMaxFooterBytes) {
+  if (size > source.size() - kTailBytes - kMagic.size()) {
     fail_corrupt("the length of its footer is impossible");
   }
+  check_size("its footer", size, kMaxFooterBytes);
   data_end_ = source.size() - kTailBytes - size;
   footer_bytes_ = Buffer::allocate(size);
   source.read(data_end_, {footer_bytes_.as(), size});

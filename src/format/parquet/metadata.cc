@@ -3,6 +3,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "rabbet/error.h"
 
 namespace rabbet::parquet {
@@ -124,6 +125,7 @@ void parse_row_group(ThriftReader& in, Footer& footer) {
     }
   }
   group.chunks = footer.chunk_positions.size() - group.first_chunk;
+  if (group.chunks == 0 && !in.failed()) fail_corrupt("a row group has no columns");
   footer.row_groups.push_back(group);
 }
 
@@ -225,13 +227,20 @@ void parse_v2_header(ThriftReader& in, PageHeader& header) {
 
 Footer parse_footer(ThriftReader& in) {
   constexpr int32_t kTypeDefinedOrder = 1;
+  // With the groups around it. An element can be one byte here, and takes far more in memory.
+  constexpr size_t kElementsPerColumn = 4;
   Footer footer;
   const auto for_each_struct = [&](ThriftField list, const auto& parse) {
     for (size_t left = in.struct_list(list); left > 0 && !in.failed(); --left) parse();
   };
   for (ThriftField field; in.next(field);) {
     switch (field.id) {
-      case 2: for_each_struct(field, [&] { footer.schema.push_back(parse_schema_element(in)); }); break;
+      case 2:
+        for_each_struct(field, [&] {
+          footer.schema.push_back(parse_schema_element(in));
+          check_column_count(footer.schema.size() / kElementsPerColumn, "it");
+        });
+        break;
       case 4: for_each_struct(field, [&] { parse_row_group(in, footer); }); break;
       case 6: footer.created_by = in.binary(field); break;
       case 7:

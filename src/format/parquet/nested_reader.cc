@@ -15,7 +15,8 @@ namespace {
 
 class LeafCursor {
  public:
-  LeafCursor(const RowGroupSource& source, size_t leaf) : stream_(source, leaf) {}
+  LeafCursor(const RowGroupSource& source, size_t leaf)
+      : stream_(source, leaf), given_levels_(*source.pool) {}
 
   [[nodiscard]] const PageStream& stream() const { return stream_; }
 
@@ -46,6 +47,9 @@ class LeafCursor {
     row_ = run.back() + 1;
     stream_.forget_before(nullptr);
   }
+
+  // Says that the rows which `read` has added to are gone.
+  void release_levels() { given_levels_.resize(0); }
 
  private:
   [[nodiscard]] bool is_indexed() { return !stream_.index().pages().empty(); }
@@ -111,23 +115,33 @@ class LeafCursor {
     const Page::Sections sections = page.split(leaf);
     entries_ = page.header.values;
     entry_ = value_ = 0;
-    repetition_ = read_levels(sections.repetition, leaf.max_repetition);
+    // Without levels, only the values can show that there are so many entries.
+    if (leaf.max_definition == 0) open_values(page, sections.values, entries_);
     definition_ = read_levels(sections.definition, leaf.max_definition);
+    repetition_ = read_levels(sections.repetition, leaf.max_repetition);
     if (is_first && *repetition_.as<uint8_t>() != 0) fail_corrupt("its first value continues a row");
-    const size_t count = count_values(0, entries_);
+    if (leaf.max_definition > 0) open_values(page, sections.values, count_values(0, entries_));
+  }
+
+  void open_values(const Page& page, const Buffer& stored, size_t count) {
     if (count == 0) return;
+    const Leaf& leaf = stream_.leaf();
     if (is_coded_) {
-      codes_ = HybridDecoder::of_codes(sections.values);
+      codes_ = HybridDecoder::of_codes(stored);
     } else {
-      values_ =
-          PlainValues(leaf, to_plain(leaf, page.header.encoding, sections.values, count, stream_.pool()),
-                      count, stream_.pool());
+      values_ = PlainValues(leaf, to_plain(leaf, page.header.encoding, stored, count, stream_.pool()), count,
+                            stream_.pool());
     }
   }
 
   void consume(size_t end, LeafRows* out) {
     const size_t count = count_values(entry_, end);
     if (out != nullptr) {
+      // A few bytes of runs can stand for any number of NULLs in one list.
+      const size_t entries = out->definition.size() + (end - entry_);
+      if (entries > INT32_MAX)
+        throw Error(ErrorKind::kNotSupported, "the lists of a batch of rows have more than 2^31 elements");
+      given_levels_.resize(2 * entries);
       out->repetition.insert(out->repetition.end(), repetition_.as<uint8_t>() + entry_,
                              repetition_.as<uint8_t>() + end);
       out->definition.insert(out->definition.end(), definition_.as<uint8_t>() + entry_,
@@ -147,6 +161,7 @@ class LeafCursor {
   }
 
   PageStream stream_;
+  Reservation given_levels_;
   std::optional<Dictionary> dictionary_;
   uint32_t row_ = 0;
   // The present page, and the position in it.
@@ -206,6 +221,7 @@ class NestedReader final : public ColumnReader {
     }
     const PageStream& stream = cursors_.front().stream();
     values_ = stream.guard([&] { return assemble(column_, leaves, stream.pool()); });
+    for (LeafCursor& cursor : cursors_) cursor.release_levels();
     end_row_ = rows.back() + 1;
   }
 

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "base/bits.h"
+#include "format/parquet/limits.h"
 
 namespace rabbet::parquet {
 namespace {
@@ -18,6 +19,8 @@ constexpr size_t kSmallShareOfLimit = 1024;
 constexpr size_t kMaxLocalAheadBytes = size_t{384} << 10;
 // A page above this must also fit the size that the footer gives for its chunk.
 constexpr size_t kUnquestionedPageBytes = size_t{16} << 20;
+// That of zstd, which makes 128 KiB of four bytes. Only Brotli can do more.
+constexpr size_t kMaxExpansion = 32768;
 
 std::span<std::byte> bytes_of(const Buffer& buffer) { return {buffer.as(), buffer.size()}; }
 Buffer after(const Buffer& buffer, size_t offset) { return buffer.slice(offset, buffer.size() - offset); }
@@ -126,6 +129,8 @@ std::optional<Page> PageStream::read_header(uint64_t offset, Wait wait) {
     if (page.header.compressed_bytes > file_left - in.position()) {
       fail_corrupt("a page runs past the end of the file");
     }
+    check_size("a page", std::max(page.header.compressed_bytes, page.header.uncompressed_bytes),
+               kMaxPageBytes);
     if (page.header.statistics_position > 0) page.statistics = after(bytes, page.header.statistics_position);
     page.stored = bytes_.peek({page.offset, page.header.compressed_bytes});
     if (!page.stored) {
@@ -251,7 +256,10 @@ Buffer PageStream::decompress(const Page& page, Buffer input, size_t size, Decom
   if (chunk_.codec == Codec::kNone || !page.header.is_compressed) return input;
   if (size == 0) return input.slice(0, 0);
   if (chunk_.codec != Codec::kSnappy) {
-    if (size > std::max<uint64_t>(kUnquestionedPageBytes, chunk_.uncompressed_bytes)) fail_decompression();
+    if (size > std::max<uint64_t>(kUnquestionedPageBytes, chunk_.uncompressed_bytes) ||
+        (chunk_.codec != Codec::kBrotli && size / kMaxExpansion > input.size())) {
+      fail_decompression();
+    }
     Buffer output = allocate_output(size);
     if (!decompressor.codecs_.decompress(chunk_.codec, bytes_of(input), bytes_of(output))) {
       fail_decompression();

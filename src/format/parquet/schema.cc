@@ -6,6 +6,7 @@
 
 #include "base/ascii.h"
 #include "base/error.h"
+#include "base/limits.h"
 
 namespace rabbet::parquet {
 namespace {
@@ -120,7 +121,10 @@ class SchemaConverter {
     int depth = 0;
 
     [[nodiscard]] Place below(const SchemaElement& element) const {
-      if (depth >= kMaxSchemaDepth) fail_corrupt("its schema nests too deeply");
+      if (depth >= kMaxSchemaDepth) {
+        throw Error(ErrorKind::kNotSupported,
+                    "its schema is nested more than " + std::to_string(kMaxSchemaDepth) + " levels deep");
+      }
       constexpr size_t kMaxPathBytes = 1024;
       return {(path.empty() ? "" : path.substr(0, kMaxPathBytes) + ".") + std::string(element.name),
               static_cast<uint8_t>(definition + (element.repetition != Repetition::kRequired ? 1 : 0)),
@@ -168,6 +172,7 @@ class SchemaConverter {
 
   SchemaNode leaf(const SchemaElement& element, const Place& place) {
     if (!element.storage) fail_corrupt("column " + quote(place.path) + " has neither a type nor fields");
+    check_column_count(schema_.leaves.size() + 1, "it");
     const StorageForm form = form_of(element);
     const std::optional<Type> annotated = annotated_type(element);
     const Type type = annotated.value_or(form.type);

@@ -23,7 +23,7 @@ std::optional<TextFault> find_invalid_utf8(std::string_view text, uint64_t offse
 
 TextFile::Head TextFile::head(size_t bytes, size_t max_bytes,
                               const std::function<bool(std::string_view)>& enough) const {
-  for (;; bytes *= 4) {
+  for (;; bytes = std::min(4 * bytes, max_bytes)) {
     if (is_plain()) bytes = std::min<uint64_t>(bytes, source_->size() + 1);
     const std::unique_ptr<TextStream> text = stream();
     const Buffer buffer = Buffer::allocate(bytes);

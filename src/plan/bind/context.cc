@@ -15,8 +15,11 @@ constexpr size_t kMaxExpansions = 100'000;
 DepthGuard::DepthGuard(const Context& context) : statement_(*context.statement) {
   check_interrupt();
   if (statement_.depth >= kMaxDepth) {
-    fail("the query is nested too deeply once its views, macros, CTEs and aliases are written out",
-         "Check for a view or macro that refers to itself.");
+    fail(
+        "the query is nested too deeply once its views, macros, CTEs and aliases are written out: the limit "
+        "is " +
+            std::to_string(kMaxDepth) + " levels",
+        "Check for a view or macro that refers to itself.");
   }
   ++statement_.depth;
 }

@@ -192,7 +192,9 @@ ExprPtr evaluate_once(const ExprPtr& operand, const Context& context,
 void count_expanded(const Expr& expr, const Context& context) {
   size_t nodes = kMaxExpandedNodes - context.statement->expanded_nodes;
   if (!fits(expr, nodes, kMaxExpandedDepth)) {
-    fail("the expression is too large once its aliases and macros are written out",
+    fail("the expression is too large once its aliases and macros are written out: the limits are " +
+             std::to_string(kMaxExpandedNodes) + " parts and " + std::to_string(kMaxExpandedDepth) +
+             " levels",
          "Compute part of it in a subquery.");
   }
   context.statement->expanded_nodes = kMaxExpandedNodes - nodes;

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "base/limits.h"
 #include "base/overloaded.h"
 #include "plan/bind/block.h"
 #include "plan/bind/cte.h"
@@ -85,6 +86,7 @@ Source bind_from(const ast::TableRef& table, const Context& context) {
                        [&](const ast::Unpivot& unpivot) { return unnamed(bind_unpivot(unpivot, context)); },
                    },
                    table.node);
+    check_column_count(source.scope.columns().size(), "the table");
     if (table.sample) add_sample(source.plan, *table.sample, context);
     return source;
   });

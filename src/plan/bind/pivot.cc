@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/limits.h"
 #include "expr/build.h"
 #include "expr/evaluator.h"
 #include "expr/inspect.h"
@@ -19,8 +20,6 @@
 namespace rabbet::bind {
 namespace {
 
-constexpr size_t kMaxPivotColumns = 100'000;
-
 // The rows of the source that go into one group of columns.
 struct Slice {
   std::string name;
@@ -30,8 +29,8 @@ struct Slice {
 std::string joined(const std::string& first, const std::string& second) { return first + "_" + second; }
 
 void check_width(size_t columns) {
-  if (columns > kMaxPivotColumns) {
-    fail("the PIVOT would have more than " + std::to_string(kMaxPivotColumns) + " columns",
+  if (columns > kMaxColumns) {
+    fail("the PIVOT would have more than " + std::to_string(kMaxColumns) + " columns",
          "List its values with IN.");
   }
 }
@@ -46,7 +45,7 @@ std::vector<Value> find_values(const ast::Pivot& pivot, const ast::Pivot::On& on
     block.apply_condition(source.plan, make_not(make_is_null(value)));
     const Column key = context.new_column(value->type, "value");
     PlanPtr plan = make_plan(Aggregate{.keys = {{key, value}}}, std::move(source.plan));
-    plan = make_plan(Limit{kMaxPivotColumns + 1}, std::move(plan));
+    plan = make_plan(Limit{kMaxColumns + 1}, std::move(plan));
     add_sort(plan, {{make_cast(make_column(key), TypeId::kVarchar, context.functions())}});
     return BoundQuery{std::move(plan), {key}};
   });

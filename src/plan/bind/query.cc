@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/limits.h"
 #include "base/overloaded.h"
 #include "catalog/inferred_tables.h"
 #include "catalog/introspection.h"
@@ -181,6 +182,7 @@ BoundQuery bind_query(const ast::Query& query, const Context& context, Recursion
     CteScope ctes(query.ctes, query.recursive, context);
     const Context inside = ctes.inside();
     BoundQuery bound = bind_ordered_body(query, inside, recursion);
+    check_column_count(bound.columns.size(), "the query");
     if (recursion != nullptr && recursion->is_read) check_recursive(query, ctes, *recursion);
     add_limit(bound, query, inside);
     ctes.wrap(bound.plan);

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
+#include "base/limits.h"
 #include "expr/build.h"
 #include "expr/inspect.h"
 #include "plan/bind/block.h"
@@ -104,6 +105,7 @@ void declare_items(std::span<const ast::NamedExpr> items, Block& block) {
       } else {
         block.add_item(std::move(item));
       }
+      check_column_count(block.items().size(), "the query");
     }
   }
   if (block.items().empty()) fail_at(items.front().expr->span, "no column is left to select");

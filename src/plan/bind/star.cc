@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "base/ascii.h"
+#include "base/limits.h"
 #include "plan/bind/call.h"
 #include "plan/bind/star_columns.h"
 #include "sql/ast_walk.h"
@@ -100,6 +101,7 @@ ast::ExprPtr unpack(const ast::ExprPtr& syntax, const Context& context) {
       args.push_back(column.item.syntax);
       names.push_back(is_call_of(*inner, "struct_pack") ? column.item.name : "");
     }
+    check_column_count(args.size(), "the unpacked list");
   }
   ast::Expr::Node node = inner->node;
   if (call != nullptr && std::ranges::count(names, "") != std::ssize(names)) {
