@@ -49,6 +49,8 @@ def test_options(write, lines, complaint):
     assert "is not a DATE" in complaint("FROM read_parquet('t', hive_types = {'m': 'DATE'})")
     for name in ("UBIGINT", "DECIMAL(4,0)", "int"):
         assert lines(f"FROM read_parquet('t', hive_types = {{'m': '{name}'}}) WHERE m > 5") == ["2,7"]
+    write("b/k=/0.parquet", n=[1])
+    assert lines("SELECT octet_length(k) FROM read_parquet('b', hive_types = {'k': 'BLOB'})") == ["0"]
     assert "is not a type" in complaint("FROM read_parquet('t', hive_types = {'m': 'number?'})")
     for name in ("INTEGER[]", "TIMESTAMPTZ"):
         assert "cannot give" in complaint(f"FROM read_parquet('t', hive_types = {{'m': '{name}'}})")

@@ -93,7 +93,7 @@ Type choose_type(const Partition& partition, const FileOptions& options) {
 
 Field add_partition(const Partition& partition, std::span<FileSet::File> files, const FileOptions& options) {
   const Type type = choose_type(partition, options);
-  const Vector texts = texts_of(partition, type.is_text());
+  const Vector texts = texts_of(partition, type.is_text() || type.id() == TypeId::kBlob);
   const Vector values = cast_vector(texts, type, /*is_try=*/true);
   for (size_t file = 0; file < files.size(); ++file) {
     if (values.is_null(file) && !texts.is_null(file)) {
