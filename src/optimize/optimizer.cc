@@ -2,6 +2,7 @@
 #include "optimize/optimizer.h"
 
 #include "optimize/estimator.h"
+#include "optimize/limit_groups.h"
 #include "optimize/lower_distinct_aggregates.h"
 #include "optimize/lower_grouping_sets.h"
 #include "optimize/rules.h"
@@ -81,6 +82,7 @@ std::vector<TablePtr> optimize(Query& query, const OptimizerOptions& options) {
   lower_aggregates(query);
   tidy(query);
   push_limits(query);
+  if (limit_groups(query)) tidy(query);
   limit_ranks(query);
 
   if (has_join(*query.root)) announce_scans(query);

@@ -6,6 +6,7 @@
 
 #include "expr/build.h"
 #include "optimize/aggregate_builder.h"
+#include "plan/calls.h"
 
 namespace rabbet {
 namespace {
@@ -13,8 +14,6 @@ namespace {
 // For these, the aggregate of the parts' results is the aggregate of the whole.
 constexpr auto kSelfMerging = std::to_array<std::string_view>(
     {"sum", "min", "max", "bool_and", "bool_or", "bit_and", "bit_or", "bit_xor"});
-
-bool is_count(const AggregateCall& call) { return name_of(call) == "count" || name_of(call) == "count_star"; }
 
 AggregateCall with_new_output(AggregateCall call, const std::string& name, Query& query) {
   call.output = query.columns.make(call.output.type, name);

@@ -1,6 +1,7 @@
 #include "vector/hash.h"
 
 #include <algorithm>
+#include <array>
 #include <cmath>
 #include <limits>
 
@@ -32,9 +33,37 @@ uint64_t hash_value(double value) {
 
 uint64_t hash_value(const Interval& value) { return hash_value(value.length_micros()); }
 
-uint64_t hash_value(const StringView& value) {
-  if (value.is_inline()) return hash_word(value.head() + hash_word(value.tail()));
-  return hash_bytes(value.data(), value.size());
+// hashes[i] takes `hash_of(i)`.
+template <typename HashOf>
+void put_hashes(size_t rows, uint64_t* hashes, bool combine, HashOf hash_of) {
+  if (combine) {
+    for (size_t i = 0; i < rows; ++i) hashes[i] = combine_hashes(hashes[i], hash_of(i));
+  } else {
+    for (size_t i = 0; i < rows; ++i) hashes[i] = hash_of(i);
+  }
+}
+
+// Whether a string is long is a coin toss, so all are hashed as short ones first.
+void hash_strings(std::span<const StringView> texts, uint64_t* hashes, bool combine) {
+  constexpr size_t kStretchRows = 128;
+  std::array<uint64_t, kStretchRows> own;
+  std::array<uint8_t, kStretchRows> long_rows;
+  InterruptPacer pacer;
+  for (size_t begin = 0; begin < texts.size(); begin += kStretchRows) {
+    const auto stretch = texts.subspan(begin, std::min(kStretchRows, texts.size() - begin));
+    size_t long_count = 0;
+    for (size_t i = 0; i < stretch.size(); ++i) {
+      own[i] = hash_word(stretch[i].head() + hash_word(stretch[i].tail()));
+      long_rows[long_count] = i;
+      long_count += stretch[i].is_inline() ? 0 : 1;
+    }
+    for (const size_t i : std::span(long_rows).first(long_count)) prefetch_bytes(stretch[i]);
+    for (const size_t i : std::span(long_rows).first(long_count)) {
+      own[i] = hash_bytes(stretch[i].data(), stretch[i].size());
+    }
+    put_hashes(stretch.size(), hashes + begin, combine, [&](size_t i) { return own[i]; });
+    pacer.add_steps(kStretchRows);
+  }
 }
 
 // Takes no notice of NULLs.
@@ -43,11 +72,10 @@ void hash_slots(const Vector& flat, uint64_t* hashes, bool combine) {
     const T* values = flat.data<T>();
     if constexpr (std::is_same_v<T, int32_t> || std::is_same_v<T, int64_t>) {
       hash_integers(values, flat.size(), hashes, combine);
+    } else if constexpr (std::is_same_v<T, StringView>) {
+      hash_strings({values, flat.size()}, hashes, combine);
     } else {
       for_each_step(flat.size(), [&](size_t i) {
-        if constexpr (std::is_same_v<T, StringView>) {
-          prefetch_bytes(values[std::min(i + 12, flat.size() - 1)]);
-        }
         const uint64_t hash = hash_value(values[i]);
         hashes[i] = combine ? combine_hashes(hashes[i], hash) : hash;
       });
@@ -55,13 +83,13 @@ void hash_slots(const Vector& flat, uint64_t* hashes, bool combine) {
   });
 }
 
-// hashes[i] takes `hash_of(i)`.
-template <typename HashOf>
-void put_hashes(size_t rows, uint64_t* hashes, bool combine, HashOf hash_of) {
-  if (combine) {
-    for (size_t i = 0; i < rows; ++i) hashes[i] = combine_hashes(hashes[i], hash_of(i));
-  } else {
-    for (size_t i = 0; i < rows; ++i) hashes[i] = hash_of(i);
+// It branches only for strings that are alike in size and prefix, in rows that are still equal.
+void keep_equal_strings(const StringView* a, const StringView* b, size_t rows, uint8_t* equal) {
+  for (size_t i = 0; i < rows; ++i) {
+    const int same_head = equal[i] & int{a[i].head() == b[i].head()};
+    const int same_tail = int{a[i].tail() == b[i].tail()};
+    equal[i] = same_head & same_tail;
+    if ((same_head & ~same_tail) != 0) equal[i] = a[i] == b[i];
   }
 }
 
@@ -122,7 +150,11 @@ void keep_equal_rows(const Vector& a, const Vector& b, uint8_t* equal) {
     const T* x = left.data<T>();
     const T* y = right.data<T>();
     if (!left.may_have_nulls() && !right.may_have_nulls()) {
-      for (size_t i = 0; i < rows; ++i) equal[i] &= sql_equal(x[i], y[i]);
+      if constexpr (std::is_same_v<T, StringView>) {
+        keep_equal_strings(x, y, rows, equal);
+      } else {
+        for (size_t i = 0; i < rows; ++i) equal[i] &= sql_equal(x[i], y[i]);
+      }
       return;
     }
     const uint8_t* x_valid = left.mutable_validity();

@@ -1,5 +1,7 @@
 """Joins and aggregations over enough rows to take every adaptive path, compared with DuckDB."""
 
+import json
+
 import duckdb
 import pytest
 
@@ -91,6 +93,86 @@ def grouped(keys, rows, number):
 def test_aggregation_of_unique_clustered_and_scattered_keys(rabbet, shape):
     numbers = ["i", "i // 4", "i * 7919 % 100003"]
     check(rabbet, [grouped(KEYS[shape], 300_000, number) for number in numbers], SETTINGS[0])
+
+
+def aggregates_of(rabbet, tmp_path, query, *options):
+    process = rabbet("--profile", "profile.json", *options, "-c", query)
+    assert process.returncode == 0, process.stderr
+    stages = json.loads((tmp_path / "profile.json").read_text())["stages"]
+    return [stage for stage in stages if stage["operator"] == "aggregate"]
+
+
+def test_more_combinations_of_dictionary_codes_than_an_array_holds(rabbet):
+    names = "(SELECT i AS id, 'name ' || i // 2 AS name FROM range(600) r(i))"
+    facts = "(SELECT i, i * 7 % 599 AS x, i % 41 AS y, i % 3 * 250 AS z FROM range(400000) r(i))"
+    joined = f"{facts} JOIN {names} a ON x = a.id JOIN {names} b ON y = b.id JOIN {names} c ON z = c.id"
+    groups = f"SELECT count(*) n, sum(i) s FROM {joined} GROUP BY a.name, b.name, c.name"
+    check(rabbet, [f"SELECT count(*) a, sum(n * s) b FROM ({groups})"], ["--set", "optimizer=off"])
+
+
+@pytest.mark.parametrize("options", [SETTINGS[0], ["--threads", "2", "--memory-limit", "24MB"]])
+@pytest.mark.parametrize(
+    ("key", "value"),
+    [
+        ("i % 700", "i * 7919 % 1009"),  # The matrix tells every pair.
+        ("i * 31 % 20011", "i * 7919 % 30011 % 9001"),  # It gets its tiles late, after pairs were kept.
+        ("i % 3", "i * 7919 % 100003"),  # Too many values to number,
+        ("i * 7919 % 100003", "i % 5"),  # and too many groups.
+    ],
+)
+def test_distinct_calls_beside_others(rabbet, key, value, options):
+    rows = f"(SELECT i, nullif({key}, 1) AS k, nullif({value}, 2) AS v FROM range(250000) r(i), range(2))"
+    calls = (
+        "count(*) n, count(DISTINCT v) d, sum(DISTINCT v) s, "
+        "count(DISTINCT 'a value that is not inline ' || v) FILTER (i % 4 = 0) t"
+    )
+    checksums = "count(*) a, sum(n * d) b, sum(s * (k + 1)) c, sum(t * t) e"
+    check(rabbet, [f"SELECT {checksums} FROM (SELECT k, {calls} FROM {rows} GROUP BY k)"], options)
+
+
+@pytest.mark.parametrize("shape", ["wide", "text"])
+@pytest.mark.parametrize(
+    ("number", "wanted"),
+    [
+        ("1000000000 // (i * 7919 % 200003 + 1)", "ORDER BY c DESC, s LIMIT 20 OFFSET 5"),
+        ("1000000000 // (i * 7919 % 200003 + 1) % 150001", "HAVING count(*) > 2"),
+        ("CASE WHEN i % 5 = 0 THEN i % 3000 // 500 ELSE i END", "HAVING count(*) >= 300"),
+        ("i % 199997", "ORDER BY c DESC LIMIT 3"),
+    ],
+)
+def test_groups_with_low_counts_are_not_merged(rabbet, tmp_path, shape, number, wanted):
+    rows = table(KEYS[shape], 200_000, number)
+    groups = f"SELECT count(*) c, sum(i) s FROM {rows} GROUP BY k0 {wanted}"
+    query = f"SELECT count(*) a, sum(c) b, sum(s) d FROM ({groups})"
+    check(rabbet, [query], SETTINGS[0])
+    merged = max(each["rows_out"] for each in aggregates_of(rabbet, tmp_path, query, *SETTINGS[0]))
+    assert merged < duckdb.sql(f"SELECT count(DISTINCT k0) FROM {rows}").fetchall()[0][0] * 0.7
+
+
+def test_a_top_n_by_count_keeps_its_ties_and_its_total(rabbet):
+    groups = f"SELECT k0, count(*) c FROM {table(KEYS['wide'], 200_000, 'i % 150000')} GROUP BY k0"
+    check(rabbet, [f"SELECT sum(k0) a FROM ({groups} ORDER BY c DESC, k0 DESC LIMIT 7)"], SETTINGS[0])
+    counted = f"SELECT c, count(*) OVER () n FROM ({groups}) ORDER BY c DESC LIMIT 1"
+    check(rabbet, [counted], SETTINGS[0])
+
+
+def test_distinct_under_a_limit_ends_its_input(rabbet):
+    query = (
+        "SELECT count(DISTINCT k) FROM (SELECT DISTINCT i // 999 k FROM range(1000000000000) r(i) LIMIT 50)"
+    )
+    process = rabbet("--format", "csv", "-c", query)
+    assert process.stdout.splitlines()[1:] == ["50"], process.stderr
+
+
+@pytest.mark.parametrize("key", ["i % 150000", "nullif(i % 150000, 0)"])
+def test_a_limit_without_an_order_aggregates_only_its_groups(rabbet, tmp_path, key):
+    duckdb.sql(f"COPY (SELECT {key} AS k, i FROM range(450000) r(i)) TO '{tmp_path / 't.parquet'}'")
+    query = "SELECT coalesce(k, 0), count(*), sum(i) FROM 't.parquet' GROUP BY k LIMIT 4 OFFSET 1"
+    lines = rabbet("--format", "csv", "-c", query).stdout.splitlines()[1:]
+    rows = {tuple(map(int, line.split(","))) for line in lines}
+    assert len(rows) == 4
+    assert all((count, total) == (3, 3 * k + 450_000) for k, count, total in rows)
+    assert min(each["rows_in"] for each in aggregates_of(rabbet, tmp_path, query)) == 5 * 3
 
 
 @pytest.mark.parametrize("partitions", [0, 2])

@@ -226,17 +226,17 @@ TEST(HashTables, CountEachDoublingAndOutliveTheTable) {
     const auto add = [&](size_t rows, int64_t first) {
       table.find_or_add(encoder.encode(std::vector{numbers(rows, first)}, rows), Selection(rows).data());
     };
-    add(100, 0);  // At most half of the slots are taken, so there are 256.
-    EXPECT_EQ(meter.hash->figures().capacity, 256);
+    add(100, 0);  // A bucket of 12 slots is meant for 8 keys, so there are 16.
+    EXPECT_EQ(meter.hash->figures().capacity, 16 * 12);
     EXPECT_EQ(meter.hash->figures().rehashes, 0);
     add(900, 100);
   }
   EXPECT_EQ(pool->used_bytes(), 0);
   const HashFigures& hash = meter.hash->figures();
   EXPECT_EQ(hash.groups, 1000);
-  EXPECT_EQ(hash.capacity, 2048);
+  EXPECT_EQ(hash.capacity, 128 * 12);
   EXPECT_EQ(hash.rehashes, 3);
-  EXPECT_EQ(hash.bytes, 2048 * 8 + 1000 * layout.row_bytes());
+  EXPECT_EQ(hash.bytes, 128 * 64 + 1000 * layout.row_bytes());
   EXPECT_FALSE(meter.held.is_used());
 }
 

@@ -73,11 +73,11 @@ def test_the_rounds_of_a_recursion_add_up_in_the_same_tasks(profile):
 
 def test_an_aggregate_counts_each_doubling(profile):
     sql = "SELECT (i * 1000003)::DOUBLE AS k, count(*) FROM range(1000) t(i) GROUP BY k"
-    # The first batch sizes the table at 256 slots, and a thousand groups need 2048.
+    # The first batch sizes the table at 16 buckets of 12 slots, and a thousand groups need 128.
     table = profile(sql, "--set", "batch_rows=100").one("aggregate")["hash"]
-    assert (table["groups"], table["capacity"], table["rehashes"]) == (1000, 2048, 3)
+    assert (table["groups"], table["capacity"], table["rehashes"]) == (1000, 128 * 12, 3)
     table = profile(sql).one("aggregate")["hash"]
-    assert (table["groups"], table["capacity"], table["rehashes"]) == (1000, 2048, 0)
+    assert (table["groups"], table["capacity"], table["rehashes"]) == (1000, 128 * 12, 0)
 
 
 def test_a_join_lists_its_probe_first_and_keeps_hash_and_held_bytes_apart(profile):

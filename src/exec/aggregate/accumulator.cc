@@ -2,93 +2,163 @@
 
 #include <algorithm>
 
-#include "expr/inspect.h"
+#include "plan/calls.h"
+#include "vector/kernels.h"
 #include "vector/reshape.h"
 
 namespace rabbet {
 namespace {
 
-Grouper::Expected expectations(const AggregationSetup& setup) {
+Grouper::Expected expectations(const PlanNode& node, const ExecutionOptions& options) {
   constexpr double kMargin = 1.5;
-  const PlanNode& node = *setup.stage.node;
-  return {.rows = node.inputs[0]->estimated_rows.value_or(0) / static_cast<double>(setup.options.tasks),
+  return {.rows = node.inputs[0]->estimated_rows.value_or(0) / static_cast<double>(options.tasks),
           .groups = kMargin * node.estimated_rows.value_or(0)};
 }
 
-size_t heap_bytes(std::span<const Vector> values) {
-  size_t bytes = 0;
-  for (const Vector& value : values) {
-    if (value.physical() == Physical::kString && value.is_flat()) bytes += estimate_bytes(value);
-  }
-  return bytes;
+// The stretch of a table that the rows of a batch belong to.
+struct Stretch {
+  RowSpan rows;
+  Selection ids;  // From its start.
+};
+
+// Where the input is clustered, a batch meets only a few neighbouring groups, and kernels have faster ways
+// with few.
+Stretch stretch_of(const RowSpan& table, const Selection& ids) {
+  constexpr size_t kFewGroups = 64;
+  if (table.count == 1) return {table, ids};
+  const Range range = find_range(reinterpret_cast<const int32_t*>(ids.data()), ids.size());
+  const auto first = static_cast<uint32_t>(range.min);
+  const auto count = static_cast<size_t>(range.span()) + 1;
+  if (first == 0 || count > kFewGroups) return {table.part(0, first + count), ids};
+  const Selection shifted(ids.size());
+  std::ranges::transform(ids, shifted.begin(), [=](uint32_t id) { return id - first; });
+  return {table.part(first, count), shifted};
 }
 
 }  // namespace
 
-Accumulator::Accumulator(const AggregationSetup& setup, Exchange& exchange)
-    : setup_(setup),
-      table_(std::make_unique<GroupTable>(setup.layout, setup.spiller, setup.task_share)),
-      grouper_(setup.layout, *table_, exchange, *setup.pool, expectations(setup)) {
-  const std::vector<AggregateCall>& calls = setup.node.calls;
-  const Layout& input = setup.stage.input_layouts[0];
+Accumulator::Accumulator(const Stage& stage, Grouping& grouping, std::deque<DistinctList>& lists)
+    : node_(stage.as<Aggregate>()),
+      grouping_(grouping),
+      table_(grouping.setup().make_table()),
+      grouper_(grouping.setup().layout, *table_, grouping.exchange(), *grouping.setup().pool,
+               expectations(*stage.node, grouping.setup().options)) {
+  const std::vector<AggregateCall>& calls = node_.calls;
+  for (DistinctList& list : lists) {
+    CallSet& set = others_.emplace_back();
+    set.calls = list.calls;
+    set.distinct.emplace(list);
+  }
   for (size_t c = 0; c < calls.size(); ++c) {
-    const ExprPtr& filter = calls[c].filter;
-    if (!filter) {
-      unfiltered_.calls.push_back(c);
-      continue;
-    }
-    auto set = std::ranges::find_if(
-        filtered_, [&](const CallSet& s) { return same_expr(*calls[s.calls[0]].filter, *filter); });
-    if (set == filtered_.end()) {
-      set = filtered_.insert(set, {.filter = Predicate(split_conjuncts(filter), input)});
-    }
-    set->calls.push_back(c);
+    if (!calls[c].distinct) set_for(calls[c]).calls.push_back(c);
   }
 
+  const Layout& input = stage.input_layouts[0];
   const auto prepare = [&](CallSet& set, std::vector<ExprPtr> exprs) {
-    for (const size_t c : set.calls) {
+    for (const size_t c : std::span(set.calls).first(set.distinct ? 1 : set.calls.size())) {
       exprs.insert(exprs.end(), calls[c].arguments.begin(), calls[c].arguments.end());
     }
     set.arguments.emplace(exprs, input);
   };
   std::vector<ExprPtr> keys;
-  for (const Assignment& key : setup.node.keys) keys.push_back(key.expr);
-  prepare(unfiltered_, std::move(keys));
-  for (CallSet& set : filtered_) prepare(set, {});
+  for (const Assignment& key : node_.keys) keys.push_back(key.expr);
+  prepare(plain_, std::move(keys));
+  for (CallSet& set : others_) {
+    prepare(set, {});
+    if (const ExprPtr& filter = calls[set.calls[0]].filter)
+      set.filter.emplace(split_conjuncts(filter), input);
+  }
 }
 
-void Accumulator::add(const Batch& batch) { add(batch, unfiltered_.arguments->evaluate(batch)); }
+Accumulator::CallSet& Accumulator::set_for(const AggregateCall& call) {
+  if (!call.filter)
+    return is_count(call) && call.arguments.empty() && !row_count_ ? row_count_.emplace() : plain_;
+  const auto same = std::ranges::find_if(others_, [&](const CallSet& set) {
+    return !set.distinct && see_same_rows(node_.calls[set.calls[0]], call);
+  });
+  return same != others_.end() ? *same : others_.emplace_back();
+}
 
-// The table can spill only between two batches, so one with very long values is taken in parts.
+void Accumulator::measure(StepMeter& meter) {
+  table_->measure(meter);
+  for (CallSet& set : others_) {
+    if (set.distinct) set.distinct->measure(meter);
+  }
+}
+
+void Accumulator::add(const Batch& batch) { add(batch, plain_.arguments->evaluate(batch)); }
+
 void Accumulator::add(const Batch& batch, std::span<const Vector> values) {
-  if (batch.rows > 1 && heap_bytes(values) > setup_.task_share / 8) {
+  if (grouping_.setup().is_too_large(values)) {
     const size_t half = batch.rows / 2;
     const Batch all{.columns = {values.begin(), values.end()}, .rows = batch.rows};
     add(batch.slice(0, half), all.slice(0, half).columns);
     add(batch.slice(half, batch.rows - half), all.slice(half, batch.rows - half).columns);
     return;
   }
-  const size_t key_count = setup_.node.keys.size();
-  const Selection ids(batch.rows);
-  grouper_.assign(values.first(key_count), batch.rows, ids.data());
-  update(unfiltered_, {ids.data(), batch.rows, table_->size()}, values.subspan(key_count));
-  for (CallSet& set : filtered_) update_filtered(set, batch, ids);
+  const std::span<const Vector> keys = values.first(node_.keys.size());
+  const GroupIds groups = grouper_.assign(keys, batch.rows);
+  if (row_count_) count_rows(groups);
+  if (plain_.calls.empty() && others_.empty()) return;
+  const Selection ids = groups.of_rows();
+  update(plain_, ids, values.subspan(keys.size()));
+  for (CallSet& set : others_) add_to_set(set, batch, keys, ids);
 }
 
-void Accumulator::update_filtered(CallSet& set, const Batch& batch, const Selection& ids) {
-  Batch passed = batch;
-  passed.select(set.filter->select(batch));
-  if (passed.selected_rows() == 0) return;
-  const Selection passed_ids = passed.selection && table_->size() > 1 ? ids.pick(*passed.selection) : ids;
-  update(set, {passed_ids.data(), passed.selected_rows(), table_->size()}, set.arguments->evaluate(passed));
+void Accumulator::add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, const Selection& ids) {
+  if (set.filter) batch.select(set.filter->select(batch));
+  if (batch.selected_rows() == 0) return;
+  const std::optional<Selection>& passed = batch.selection;
+  const Selection passed_ids = passed ? ids.pick(*passed) : ids;
+  const std::vector<Vector> arguments = set.arguments->evaluate(batch);
+  if (!set.distinct) return update(set, passed_ids, arguments);
+
+  Batch pairs{passed ? gather(keys, *passed) : std::vector(keys.begin(), keys.end()), batch.selected_rows()};
+  pairs.columns.insert(pairs.columns.end(), arguments.begin(), arguments.end());
+  const Selection first = set.distinct->first_rows(pairs);
+  if (!first.empty()) update(set, passed_ids.pick(first), gather(arguments, first));
 }
 
-void Accumulator::update(const CallSet& set, const Groups& groups, std::span<const Vector> arguments) {
+void Accumulator::add_pairs(size_t list, const Batch& pairs) {
+  if (grouping_.setup().is_too_large(pairs.columns)) {
+    add_pairs(list, pairs.slice(0, pairs.rows / 2));
+    add_pairs(list, pairs.slice(pairs.rows / 2, pairs.rows - pairs.rows / 2));
+    return;
+  }
+  CallSet& set = others_[list];
+  const Selection unseen = set.distinct->unseen_rows(pairs);
+  if (unseen.empty()) return;
+  const std::vector<Vector> values = gather(pairs.columns, unseen);
+  const GroupIds groups = grouper_.assign(std::span(values).first(node_.keys.size()), unseen.size());
+  update(set, groups.of_rows(), std::span(values).subspan(node_.keys.size()));
+}
+
+// The state of a count is the count, so the length of a run can stand for the state of its rows.
+void Accumulator::count_rows(const GroupIds& groups) {
+  if (!groups.runs) return update(*row_count_, groups.ids, {});
+  const size_t call = row_count_->calls[0];
+  node_.calls[call].function->combine(grouping_.setup().layout.states(table_->rows(), call),
+                                      {groups.ids.data(), groups.ids.size(), table_->size()},
+                                      {groups.runs->lengths().as(), sizeof(uint64_t)}, table_->arena());
+}
+
+void Accumulator::update(const CallSet& set, const Selection& ids, std::span<const Vector> arguments) {
+  if (set.calls.empty()) return;
+  const RowLayout& layout = grouping_.setup().layout;
+  const Stretch stretch = stretch_of(table_->rows(), ids);
+  const Groups groups{stretch.ids.data(), ids.size(), stretch.rows.count};
   for (const size_t c : set.calls) {
-    const AggregateCall& call = setup_.node.calls[c];
-    call.function->update(setup_.layout.states(table_->rows(), c), groups,
-                          arguments.first(call.arguments.size()), table_->arena());
-    arguments = arguments.subspan(call.arguments.size());
+    const size_t count = node_.calls[c].arguments.size();
+    layout.aggregates()[c]->update(layout.states(stretch.rows, c), groups, arguments.first(count),
+                                   table_->arena());
+    if (!set.distinct) arguments = arguments.subspan(count);
+  }
+}
+
+void Accumulator::finish() {
+  grouping_.hand_over(std::move(table_));
+  for (CallSet& set : others_) {
+    if (set.distinct) set.distinct->finish();
   }
 }
 

@@ -1,11 +1,11 @@
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <optional>
 #include <vector>
 
-#include "exec/aggregate/aggregation.h"
-#include "exec/aggregate/grouper.h"
+#include "exec/aggregate/distinct_list.h"
 #include "expr/evaluator.h"
 
 namespace rabbet {
@@ -13,30 +13,40 @@ namespace rabbet {
 // One task's first phase: folds batches into groups.
 class Accumulator {
  public:
-  Accumulator(const AggregationSetup& setup, Exchange& exchange);
+  // The references outlive it.
+  Accumulator(const Stage& stage, Grouping& grouping, std::deque<DistinctList>& lists);
 
-  void measure(StepMeter& meter) { table_->measure(meter); }
+  void measure(StepMeter& meter);
   void add(const Batch& batch);
-  // Ends it.
-  std::unique_ptr<GroupTable> take_table() { return std::move(table_); }
+  // Takes some groups of the `pairs` of a list.
+  void add_pairs(size_t list, const Batch& pairs);
+  // It has had at least so many different keys.
+  [[nodiscard]] size_t known_groups() const { return table_->has_flushed() ? 0 : table_->size(); }
+  // Hands all over.
+  void finish();
 
  private:
-  // The calls that have one FILTER, or none. Their arguments are computed only for the rows that pass.
+  // Calls that see the same rows. Their arguments are computed only for those that pass their FILTER.
   struct CallSet {
     std::vector<size_t> calls;
     std::optional<Predicate> filter;
-    std::optional<Evaluator> arguments;
+    std::optional<Evaluator> arguments;      // Those of each call in turn.
+    std::optional<DistinctFilter> distinct;  // If so, the calls share one list of arguments.
   };
 
+  CallSet& set_for(const AggregateCall& call);
   void add(const Batch& batch, std::span<const Vector> values);
-  void update(const CallSet& set, const Groups& groups, std::span<const Vector> arguments);
-  void update_filtered(CallSet& set, const Batch& batch, const Selection& ids);
+  void add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, const Selection& ids);
+  void count_rows(const GroupIds& groups);
+  void update(const CallSet& set, const Selection& ids, std::span<const Vector> arguments);
 
-  const AggregationSetup& setup_;
+  const Aggregate& node_;
+  Grouping& grouping_;
   std::unique_ptr<GroupTable> table_;
   Grouper grouper_;
-  CallSet unfiltered_;  // Its evaluator gives the keys first.
-  std::vector<CallSet> filtered_;
+  std::optional<CallSet> row_count_;  // count(*), which takes runs whole.
+  CallSet plain_;                     // Its evaluator gives the keys first.
+  std::deque<CallSet> others_;  // One for each DISTINCT list, then one for each FILTER of the other calls.
 };
 
 }  // namespace rabbet

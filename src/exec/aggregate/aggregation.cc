@@ -1,136 +1,163 @@
-#include "exec/aggregate/aggregation.h"
-
+// The aggregate operator: a grouping by the keys (grouping.h), and one more for each list of DISTINCT
+// arguments (distinct_list.h).
 #include <algorithm>
 #include <atomic>
-#include <mutex>
 
 #include "exec/aggregate/accumulator.h"
-#include "exec/aggregate/merger.h"
 #include "exec/columns.h"
-#include "exec/combinators.h"
 #include "exec/operators.h"
+#include "exec/phases.h"
+#include "exec/run.h"
 #include "exec/spill/spilling_quantile.h"
+#include "plan/calls.h"
 
 namespace rabbet {
 namespace {
 
-RowLayout layout_of(const Aggregate& node, Spiller& spiller) {
-  RABBET_CHECK(node.grouping_sets.empty());
-  std::vector<Type> key_types;
-  for (const Assignment& key : node.keys) key_types.push_back(key.column.type);
-  std::vector<AggregateFunctionPtr> functions;
-  for (const AggregateCall& call : node.calls) {
-    RABBET_CHECK(!call.distinct);
-    functions.push_back(with_spilling_states(call.function, spiller));
+// The positions of the calls that share each list.
+std::vector<std::vector<size_t>> distinct_lists_of(const Aggregate& node) {
+  std::vector<std::vector<size_t>> lists;
+  for (size_t c = 0; c < node.calls.size(); ++c) {
+    if (!node.calls[c].distinct) continue;
+    const auto same = std::ranges::find_if(
+        lists, [&](const auto& list) { return see_same_values(node.calls[list[0]], node.calls[c]); });
+    (same != lists.end() ? *same : lists.emplace_back()).push_back(c);
   }
-  return RowLayout(std::move(key_types), std::move(functions));
+  return lists;
 }
 
-Layout columns_of(const Aggregate& node) {
+GroupingSetup setup_for_groups(const OperatorContext& context, size_t groupings) {
+  const auto& node = context.stage.as<Aggregate>();
+  RABBET_CHECK(node.grouping_sets.empty());
   Layout columns;
   for (const Assignment& key : node.keys) columns.push_back(key.column);
-  for (const AggregateCall& call : node.calls) columns.push_back(call.output);
-  return columns;
+  std::vector<Type> key_types = types_of(columns);
+  std::vector<AggregateFunctionPtr> functions;
+  for (const AggregateCall& call : node.calls) {
+    columns.push_back(call.output);
+    functions.push_back(with_spilling_states(call.function, context.spiller));
+  }
+  return {context, groupings, RowLayout(std::move(key_types), std::move(functions)),
+          positions_of(context.stage.output, columns)};
 }
 
-class Aggregation final : public Sink, public Source {
+// It ends the input early once it has all the groups that are wanted.
+class AccumulatingSink final : public Step {
  public:
-  explicit Aggregation(const OperatorContext& context)
-      : setup_(context), exchange_(setup_.make_exchange(std::nullopt)) {}
+  AccumulatingSink(const Stage& stage, Grouping& groups, std::deque<DistinctList>& lists,
+                   uint64_t enough_groups)
+      : accumulator_(stage, groups, lists), enough_groups_(enough_groups) {}
 
-  StepPtr open_sink() override {
-    const auto accumulator = std::make_shared<Accumulator>(setup_, *exchange_);
-    return consume(
-        Input::kCompact, [accumulator](const Batch& batch) { accumulator->add(batch); },
-        [this, accumulator] { hand_over(accumulator->take_table()); },
-        [accumulator](StepMeter& meter) { accumulator->measure(meter); });
-  }
+  void measure(StepMeter& meter) override { accumulator_.measure(meter); }
+  void push(Batch batch) override { accumulator_.add(batch); }
+  void close() override { closed_ = true; }
 
-  std::optional<Work> next_work() override {
-    if (!partitioned_ || small_tables_.empty()) return std::nullopt;
-    const auto tables = std::make_shared<Tables>(std::exchange(small_tables_, {}));
-    return Work{tables->size(), [this, tables](size_t piece) { (*tables)[piece]->finish(*exchange_); }};
-  }
-
-  size_t start() override { return share_count_ = partitioned_ ? exchange_->partitioning().count() : 1; }
-
-  StepPtr open_source() override {
-    return std::make_unique<Merger>(setup_, [this]() -> std::optional<MergeShare> {
-      const size_t share = next_share_++;
-      if (share >= share_count_) return std::nullopt;
-      if (!partitioned_) return all_small_tables();
-      return MergeShare{exchange_->take(share), exchange_->heaps(), exchange_->partitioning().bits, share};
-    });
+  Progress advance() override {
+    if (!closed_ && accumulator_.known_groups() < enough_groups_) return Progress::needs_input();
+    accumulator_.finish();
+    return Progress::finished();
   }
 
  private:
-  using Tables = std::vector<std::unique_ptr<GroupTable>>;
+  Accumulator accumulator_;
+  uint64_t enough_groups_;
+  bool closed_ = false;
+};
 
-  // Tables wait as they are for as long as one task could merge them all in a moment.
-  void hand_over(std::unique_ptr<GroupTable> table) {
-    constexpr size_t kMaxUnpartitionedGroups = size_t{1} << 15;
-    const bool must_partition = setup_.options.partitions > 1 || setup_.options.force_spilling;
-    const size_t limit = must_partition && !setup_.node.keys.empty() ? 0 : kMaxUnpartitionedGroups;
-    std::unique_lock lock(mutex_);
-    if (!table->has_flushed() && small_groups_ + table->size() <= limit) {
-      small_groups_ += table->size();
-      if (table->size() > 0) small_tables_.push_back(std::move(table));
-      return;
+// Merges shares of one list's pairs, and gives them to its calls.
+class PairFolder {
+ public:
+  PairFolder(const Stage& stage, Grouping& groups, std::deque<DistinctList>& lists, size_t list)
+      : list_(list),
+        merger_(lists[list].pairs.setup(), [this] { return std::exchange(share_, std::nullopt); }),
+        accumulator_(stage, groups, lists) {}
+
+  void fold(MergeShare share) {
+    using enum Progress::Status;
+    share_ = std::move(share);
+    for (Progress progress = merger_.advance(); progress.status != kFinished; progress = merger_.advance()) {
+      if (progress.status == kBatch) accumulator_.add_pairs(list_, progress.batch);
     }
-    partitioned_ = true;
-    lock.unlock();
-    table->finish(*exchange_);
   }
 
-  MergeShare all_small_tables() {
-    MergeShare share{.is_merged = small_tables_.size() == 1};
-    for (const std::unique_ptr<GroupTable>& table : std::exchange(small_tables_, {})) {
-      share.pages.push_back({.row_count = table->size(), .rows = table->row_buffer()});
-      share.heap = keep_both(share.heap, table->arena().keep_alive());
-    }
-    return share;
+  void finish() { accumulator_.finish(); }
+
+ private:
+  size_t list_;
+  std::optional<MergeShare> share_;
+  Merger merger_;
+  Accumulator accumulator_;
+};
+
+class Aggregation final : public Sink, public Source {
+ public:
+  Aggregation(const OperatorContext& context, std::vector<std::vector<size_t>> lists)
+      : stage_(context.stage),
+        demand_(demand_on(stage_, context.run.environment().plan)),
+        groups_(setup_for_groups(context, lists.size() + 1)),
+        phases_(end_input()) {
+    for (std::vector<size_t>& calls : lists) lists_.emplace_back(context, lists.size() + 1, std::move(calls));
+    if (demand_.count) floor_.emplace(*demand_.count);
   }
 
-  AggregationSetup setup_;
-  std::unique_ptr<Exchange> exchange_;
-  std::mutex mutex_;
-  Tables small_tables_;
-  size_t small_groups_ = 0;
-  bool partitioned_ = false;
-  size_t share_count_ = 0;
+  StepPtr open_sink() override {
+    return std::make_unique<AccumulatingSink>(stage_, groups_, lists_, demand_.any.value_or(UINT64_MAX));
+  }
+
+  std::optional<Work> next_work() override { return phases_.next(); }
+  size_t start() override { return groups_.share_count(); }
+
+  StepPtr open_source() override {
+    const auto claim = [this]() -> std::optional<MergeShare> {
+      const size_t share = next_share_++;
+      return share < groups_.share_count() ? std::optional(groups_.take_share(share)) : std::nullopt;
+    };
+    return std::make_unique<Merger>(groups_.setup(), claim, floor_ ? &*floor_ : nullptr);
+  }
+
+ private:
+  Phases end_input() {
+    for (size_t list = 0; list < lists_.size(); ++list) co_yield fold_pairs(list);
+    co_yield groups_.seal();
+  }
+
+  Phases fold_pairs(size_t list) {
+    Grouping& pairs = lists_[list].pairs;
+    lists_[list].seen.close();
+    co_yield pairs.seal();
+
+    std::mutex mutex;
+    std::vector<std::unique_ptr<PairFolder>> idle;
+    const auto take_folder = [&] {
+      const std::scoped_lock lock(mutex);
+      if (idle.empty()) return std::make_unique<PairFolder>(stage_, groups_, lists_, list);
+      std::unique_ptr<PairFolder> folder = std::move(idle.back());
+      idle.pop_back();
+      return folder;
+    };
+    const auto fold = [&](size_t share) {
+      std::unique_ptr<PairFolder> folder = take_folder();
+      folder->fold(pairs.take_share(share));
+      const std::scoped_lock lock(mutex);
+      idle.push_back(std::move(folder));
+    };
+    co_yield Work{pairs.share_count(), fold};
+    co_yield Work{idle.size(), [&](size_t piece) { idle[piece]->finish(); }};
+  }
+
+  const Stage& stage_;
+  Demand demand_;
+  Grouping groups_;
+  std::deque<DistinctList> lists_;
+  std::optional<CountFloor> floor_;
   std::atomic<size_t> next_share_ = 0;
+  Phases phases_;
 };
 
 }  // namespace
 
-AggregationSetup::AggregationSetup(const OperatorContext& context)
-    : stage(context.stage),
-      node(stage.as<Aggregate>()),
-      options(context.options),
-      pool(context.pool),
-      spiller(context.spiller),
-      layout(layout_of(node, spiller)),
-      task_share(pool->limit_bytes() / 3 / options.tasks),
-      output(positions_of(stage.output, columns_of(node))) {}
-
-std::unique_ptr<Exchange> AggregationSetup::make_exchange(std::optional<int> used_bits) const {
-  constexpr int kMaxBits = 12;
-  constexpr int kDefaultBits = 8;
-  constexpr int kFewestBits = 4;
-  // Every task holds a page of every partition, so a small share of memory means fewer of them.
-  constexpr size_t kBytesPerPartition = size_t{16} << 10;
-  const int affordable = std::bit_width(task_share / kBytesPerPartition) - 1;
-  int bits =
-      used_bits || options.force_spilling ? kFewestBits : std::clamp(affordable, kFewestBits, kDefaultBits);
-  if (!used_bits && options.partitions > 0) {
-    bits =
-        std::min<int>(std::bit_width(options.partitions - 1), std::clamp(affordable, kFewestBits, kMaxBits));
-  }
-  return std::make_unique<Exchange>(layout, Partitioning{used_bits.value_or(0), bits}, spiller);
-}
-
 OperatorPtr make_aggregation(const OperatorContext& context) {
-  return std::make_unique<Aggregation>(context);
+  return std::make_unique<Aggregation>(context, distinct_lists_of(context.stage.as<Aggregate>()));
 }
 
 }  // namespace rabbet

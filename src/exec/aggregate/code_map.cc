@@ -10,6 +10,8 @@ namespace rabbet {
 namespace {
 
 constexpr size_t kMaxCodes = size_t{1} << 22;
+constexpr int kHashedBits = 16;
+constexpr size_t kHashedCodes = size_t{1} << kHashedBits;
 constexpr size_t kCreditPerRow = 16;  // Clearing this many codes costs less than hashing one row.
 constexpr size_t kCheckRows = size_t{1} << 19;
 
@@ -49,14 +51,11 @@ bool CodeMap::assign(std::span<const Vector> keys, size_t rows, uint32_t* ids, c
 
   const Selection codes(rows);
   compute_codes(keys, rows, codes.data());
-  gather_values(groups_.as(), code_count_, sizeof(uint32_t), codes, ids);
-  if (find_range(reinterpret_cast<const int32_t*>(ids), rows).min < 0) {
-    recent_misses_ += resolve_misses(codes.data(), rows, ids, lookup);
-  }
+  recent_misses_ += is_hashed_ ? assign_by_hash(codes, ids, lookup) : assign_by_position(codes, ids, lookup);
 
   recent_rows_ += rows;
-  if (recent_rows_ >= std::max(kCheckRows, code_count_)) {
-    if (recent_misses_ > recent_rows_ / 4 * 3) resting_rows_ = 8 * recent_rows_;
+  if (recent_rows_ >= (is_hashed_ ? 2 * kHashedCodes : std::max(kCheckRows, code_count_))) {
+    if (recent_misses_ > recent_rows_ / 4 * (is_hashed_ ? 2 : 3)) resting_rows_ = 8 * recent_rows_;
     recent_rows_ = recent_misses_ = 0;
   }
   return true;
@@ -100,10 +99,15 @@ bool CodeMap::start_afresh(std::span<const Vector> keys) {
     } else {
       return false;
     }
-    if (code_count > std::min(kMaxCodes, credit_)) return false;
+    if (code_count >= kUnknown) return false;
   }
 
-  const size_t bytes = static_cast<size_t>(code_count) * sizeof(uint32_t);
+  // Hashing the code saves little where the keys are integers.
+  const bool is_hashed = code_count > kMaxCodes;
+  const auto is_text = [](const Vector& key) { return key.physical() == Physical::kString; };
+  const size_t bytes =
+      is_hashed ? kHashedCodes * sizeof(HashedCode) : static_cast<size_t>(code_count) * sizeof(uint32_t);
+  if (bytes / sizeof(uint32_t) > credit_ || (is_hashed && std::ranges::none_of(keys, is_text))) return false;
   if (groups_.size() < bytes) {
     if (bytes > pool_.free_bytes() / 16) return false;
     groups_ = Buffer::allocate(bytes, &pool_);
@@ -111,7 +115,8 @@ bool CodeMap::start_afresh(std::span<const Vector> keys) {
   std::memset(groups_.as(), 0xFF, bytes);
   parts_ = std::move(parts);
   code_count_ = static_cast<size_t>(code_count);
-  credit_ -= code_count_;
+  is_hashed_ = is_hashed;
+  credit_ -= bytes / sizeof(uint32_t);
   return true;
 }
 
@@ -126,8 +131,12 @@ void CodeMap::compute_codes(std::span<const Vector> keys, size_t rows, uint32_t*
   }
 }
 
-size_t CodeMap::resolve_misses(const uint32_t* codes, size_t rows, uint32_t* ids, const Lookup& lookup) {
+size_t CodeMap::assign_by_position(const Selection& codes, uint32_t* ids, const Lookup& lookup) {
+  const size_t rows = codes.size();
   auto* groups = groups_.as<uint32_t>();
+  gather_values(groups, code_count_, sizeof(uint32_t), codes, ids);
+  if (find_range(reinterpret_cast<const int32_t*>(ids), rows).min >= 0) return 0;
+
   Selection missed(rows);
   size_t missed_count = 0;
   for (size_t row = 0; row < rows; ++row) {
@@ -152,6 +161,30 @@ size_t CodeMap::resolve_misses(const uint32_t* codes, size_t rows, uint32_t* ids
   for (size_t i = 0; i < first_count; ++i) groups[codes[firsts[i]]] = found[i];
   for (const uint32_t row : missed) ids[row] = groups[codes[row]];
   return first_count;
+}
+
+size_t CodeMap::assign_by_hash(const Selection& codes, uint32_t* ids, const Lookup& lookup) {
+  const auto entry_of = [entries = groups_.as<HashedCode>()](uint32_t code) -> HashedCode& {
+    return entries[code * 0x9E3779B1U >> (32 - kHashedBits)];
+  };
+  Selection missed(codes.size());
+  size_t missed_count = 0;
+  for (uint32_t row = 0; const uint32_t code : codes) {
+    const HashedCode entry = entry_of(code);
+    ids[row] = entry.id;
+    missed[missed_count] = row++;
+    missed_count += entry.code != code;
+  }
+  if (missed_count == 0) return 0;
+  missed.truncate(missed_count);
+
+  const Selection found(missed_count);
+  lookup(missed, found.data());
+  for (size_t i = 0; i < missed_count; ++i) {
+    const uint32_t code = codes[missed[i]];
+    entry_of(code) = {code, ids[missed[i]] = found[i]};
+  }
+  return missed_count;
 }
 
 }  // namespace rabbet

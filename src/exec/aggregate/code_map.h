@@ -14,7 +14,8 @@ namespace rabbet {
 // the first row with a combination is hashed. Use from one thread at a time.
 //
 // The array is a cache. It starts afresh when a dictionary changes or a range widens, but no more often than
-// the rows that pass through can pay for, and it rests for a while when most rows miss.
+// the rows that pass through can pay for, and it rests for a while when most rows miss. Where there are too
+// many combinations for an array, they are hashed into a small one, and the latest of those that meet stays.
 class CodeMap {
  public:
   // Writes the group ids of some rows of the batch.
@@ -37,15 +38,23 @@ class CodeMap {
     Digit digit;
   };
 
+  struct HashedCode {
+    uint32_t code;
+    uint32_t id;
+  };
+
   [[nodiscard]] bool fits(std::span<const Vector> keys) const;
   bool start_afresh(std::span<const Vector> keys);
   void compute_codes(std::span<const Vector> keys, size_t rows, uint32_t* codes) const;
-  size_t resolve_misses(const uint32_t* codes, size_t rows, uint32_t* ids, const Lookup& lookup);
+  // Both return how many rows they looked up.
+  size_t assign_by_position(const Selection& codes, uint32_t* ids, const Lookup& lookup);
+  size_t assign_by_hash(const Selection& codes, uint32_t* ids, const Lookup& lookup);
 
   MemoryPool& pool_;
   std::vector<Part> parts_;
   size_t code_count_ = 0;
-  Buffer groups_;  // A uint32_t for each code.
+  bool is_hashed_ = false;
+  Buffer groups_;  // A uint32_t for each code, or HashedCodes.
 
   size_t credit_ = 0;  // The codes that may still be cleared.
   size_t recent_rows_ = 0;

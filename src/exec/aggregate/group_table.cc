@@ -9,7 +9,7 @@
 namespace rabbet {
 
 void GroupTable::measure(StepMeter& meter) {
-  meter_ = &meter;
+  measure_memory(meter);
   if (layout_.key_count() > 0) table_.measure(meter);
 }
 
@@ -26,6 +26,7 @@ void GroupTable::append(KeyEncoder& encoder, std::span<const Vector> keys, size_
 }
 
 void GroupTable::merge(const RowSpan& rows, bool copy_strings) {
+  if (rows.count == 0) return;
   const size_t before = size();
   const Selection ids(rows.count);
   table_.find_or_add(rows, ids.data());
@@ -79,7 +80,7 @@ void GroupTable::flush(Exchange& exchange) {
 }
 
 void GroupTable::finish(Exchange& exchange) {
-  table_.drop_slots();  // The pages can have their memory.
+  table_.drop_buckets();  // The pages can have their memory.
   flush(exchange);
   // What has spilled once is large, and merging it will want the memory.
   if (writer_->has_spilled()) {

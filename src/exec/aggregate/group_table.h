@@ -27,6 +27,8 @@ class GroupTable {
 
   // From now on it reports its groups, and what it holds and spills, to `meter`.
   void measure(StepMeter& meter);
+  // The same without its groups.
+  void measure_memory(StepMeter& meter) { meter_ = &meter; }
 
   // Writes the id of each key's group, making a group where there is none.
   void find_or_add(const RowSpan& keys, uint32_t* ids);

@@ -1,9 +1,7 @@
 #include "exec/aggregate/grouper.h"
 
 #include <algorithm>
-#include <cstring>
 
-#include "vector/kernels.h"
 #include "vector/reshape.h"
 
 namespace rabbet {
@@ -14,22 +12,6 @@ constexpr size_t kFirstCheckpoint = size_t{1} << 15;
 constexpr size_t kMaxGroups = size_t{1} << 22;
 constexpr size_t kFirstBypassRows = size_t{1} << 20;
 
-// A byte for each of the first `rows` - 1 rows: whether the row after it has the same keys. It may miss some
-// that do.
-Buffer compare_neighbours(std::span<const Vector> keys, size_t rows) {
-  const size_t pairs = rows - 1;
-  Buffer same = Buffer::allocate(pairs);
-  std::memset(same.as(), 1, pairs);
-  for (const Vector& key : keys) {
-    if (key.is_constant()) continue;
-    const bool by_code = key.is_coded() && !is_integer(key.physical());
-    const Vector values = by_code ? Vector::flat(TypeId::kInteger, Physical::kInt32, rows, key.data_buffer())
-                                  : flatten(key.slice(0, rows));
-    keep_equal_rows(values.slice(0, pairs), values.slice(1, pairs), same.as<uint8_t>());
-  }
-  return same;
-}
-
 }  // namespace
 
 Grouper::Grouper(const RowLayout& layout, GroupTable& table, Exchange& exchange, MemoryPool& pool,
@@ -38,20 +20,26 @@ Grouper::Grouper(const RowLayout& layout, GroupTable& table, Exchange& exchange,
       exchange_(exchange),
       encoder_(layout),
       code_map_(pool),
+      has_growing_states_(layout.has_growing_states()),
       expected_(expected),
       checkpoint_(kFirstCheckpoint),
       bypass_length_(kFirstBypassRows) {
   if (layout.key_count() == 0) table_.append(encoder_, {}, 1);
 }
 
-void Grouper::assign(std::span<const Vector> keys, size_t rows, uint32_t* ids) {
+GroupIds Grouper::assign(std::span<const Vector> keys, size_t rows) {
   if (keys.empty()) {
-    std::fill_n(ids, rows, 0);
-    return;
+    if (has_growing_states_ && table_.is_short_of_memory()) {
+      table_.flush(exchange_);
+      table_.append(encoder_, {}, 1);
+    }
+    return {Selection(Buffer::zeroed(rows * sizeof(uint32_t)), rows)};
   }
   make_room();
   rows_ += rows;
-  if (!assign_runs(keys, rows, ids)) assign_rows(keys, rows, ids);
+  std::optional<Runs> runs = find_runs(keys, rows);
+  if (!runs) return {assign_rows(keys, rows)};
+  return {assign_rows(gather(keys, runs->ends()), runs->ends().size()), std::move(runs)};
 }
 
 void Grouper::make_room() {
@@ -59,11 +47,11 @@ void Grouper::make_room() {
   if (bypassed_ || table_.is_short_of_memory()) return flush();
   if (groups < checkpoint_) return;
 
-  const double found = 1 - static_cast<double>(groups - recent_start_) / static_cast<double>(recent_rows_);
+  const double found =
+      1 - static_cast<double>(groups - recent_.first_group) / static_cast<double>(recent_.rows);
   if (groups < kMaxGroups && pays_to_grow(found)) {
     checkpoint_ = std::min(2 * checkpoint_, kMaxGroups);
-    recent_start_ = groups;
-    recent_rows_ = 0;
+    recent_ = {.first_group = groups};
     return;
   }
   flush();
@@ -76,9 +64,13 @@ bool Grouper::pays_to_grow(double found) const {
   constexpr double kSlotBytes = 40;  // For each group, with the arrays that were outgrown.
   constexpr double kPackedShare = 0.5;
   // If keys were drawn evenly from some number of groups, a row would find its group with a chance of size /
-  // number.
-  const double mean_size = static_cast<double>(table_.size() + recent_start_) / 2;
-  double groups = mean_size / std::max(found, 1e-9);
+  // number, and half as often in the older half. Rows that merely repeat a recent key say nothing of that
+  // number, and a small table finds them as well.
+  const double old =
+      2 * static_cast<double>(recent_.old_rows) / static_cast<double>(recent_.sampled_rows + 1);
+  const double chance = std::min(found, old / (old + 1 - found));
+  const double mean_size = static_cast<double>(table_.size() + recent_.first_group) / 2;
+  double groups = mean_size / std::max(chance, 1e-9);
   // Keys that come round in turn are never found at first, so the plan's estimate counts too, until it proves
   // too low.
   if (expected_.groups > static_cast<double>(table_.size())) groups = std::min(groups, expected_.groups);
@@ -102,54 +94,50 @@ void Grouper::flush() {
   code_map_.forget();
   bypassed_ = false;
   checkpoint_ = kFirstCheckpoint;
-  recent_rows_ = recent_start_ = 0;
+  recent_ = {};
 }
 
-bool Grouper::assign_runs(std::span<const Vector> keys, size_t rows, uint32_t* ids) {
-  constexpr size_t kTrialRows = 64;
-  constexpr size_t kBatchesBetweenTrials = 16;
-  constexpr size_t kFewGroups =
-      256;  // Their rows would often be neighbours by chance, and are cheap to look up anyway.
-  if (rows < kTrialRows || (table_.size() < kFewGroups && !table_.has_flushed())) return false;
+std::optional<Runs> Grouper::find_runs(std::span<const Vector> keys, size_t rows) {
+  constexpr size_t kFewestRows = 64;
+  constexpr size_t kLongestPause = 16;
+  // The rows of so few would often be neighbours by chance, and are cheap to look up anyway.
+  constexpr size_t kFewGroups = 256;
+  if (rows < kFewestRows || (table_.size() < kFewGroups && !table_.has_flushed())) return std::nullopt;
   if (batches_until_run_check_ > 0) {
     --batches_until_run_check_;
-    return false;
+    return std::nullopt;
   }
-  const Buffer trial = compare_neighbours(keys, kTrialRows);
-  if (std::count(trial.as<uint8_t>(), trial.as<uint8_t>() + trial.size(), 1) <
-      static_cast<ptrdiff_t>(kTrialRows / 3)) {
-    batches_until_run_check_ = kBatchesBetweenTrials;
-    return false;
-  }
-
-  const Buffer same = compare_neighbours(keys, rows);
-  same.as<uint8_t>()[rows - 1] = 0;
-  const Selection ends = Selection::where(same.as<uint8_t>(), rows, false);
-  const Selection run_ids(ends.size());
-  assign_rows(gather(keys, ends), ends.size(), run_ids.data());
-  const uint32_t* run = run_ids.data();
-  const uint8_t* continues = same.as<uint8_t>();
-  for (size_t row = 0; row < rows; ++row) {
-    ids[row] = *run;
-    run += continues[row] ^ 1;
-  }
-  return true;
+  std::optional<Runs> runs = Runs::find(keys, rows);
+  batches_until_run_check_ = runs ? 0 : run_check_pause_;
+  run_check_pause_ = runs ? 0 : std::min(2 * run_check_pause_ + 1, kLongestPause);
+  return runs;
 }
 
-void Grouper::assign_rows(std::span<const Vector> keys, size_t rows, uint32_t* ids) {
+Selection Grouper::assign_rows(std::span<const Vector> keys, size_t rows) {
+  const size_t groups_before = table_.size();
   lookups_ += rows;
   if (bypass_rows_ > 0) {
     bypass_rows_ -= std::min(bypass_rows_, rows);
     bypassed_ = true;
-    fill_sequence(ids, rows, table_.size());
     table_.append(encoder_, keys, rows);
-    return;
+    return Selection::sequence(rows, groups_before);
   }
-  recent_rows_ += rows;
+  Selection ids(rows);
   const auto look_up_some = [&](Rows some, uint32_t* found) {
     look_up(gather(keys, some), some.size(), found);
   };
-  if (!code_map_.assign(keys, rows, ids, look_up_some)) look_up(keys, rows, ids);
+  if (!code_map_.assign(keys, rows, ids.data(), look_up_some)) look_up(keys, rows, ids.data());
+  recent_.rows += rows;
+  if (groups_before >= kFirstCheckpoint / 2) sample_ages(ids, groups_before);
+  return ids;
+}
+
+void Grouper::sample_ages(Rows ids, size_t groups_before) {
+  constexpr size_t kSampledRows = 512;
+  const Rows sample = ids.last(std::min(ids.size(), kSampledRows));
+  const auto middle = static_cast<uint32_t>(groups_before / 2);
+  recent_.sampled_rows += sample.size();
+  recent_.old_rows += std::ranges::count_if(sample, [=](uint32_t id) { return id < middle; });
 }
 
 void Grouper::look_up(std::span<const Vector> keys, size_t rows, uint32_t* ids) {

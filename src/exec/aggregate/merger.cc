@@ -48,13 +48,18 @@ void Merger::merge_next_page() {
     if (!overflow_) overflow_ = setup_.make_exchange(share_.used_bits);
     table_.flush(*overflow_);
   }
+  if (next_page_ == 0) is_sifting_ = floor_ != nullptr && sieve_.add_up(share_.pages, *floor_);
   Page page = std::move(share_.pages[next_page_++]);
+  if (is_sifting_) return table_.merge(sieve_.sift(page), false);
   table_.merge(page.load(setup_.layout, table_.arena(), *setup_.pool), page.is_spilled());
 }
 
 void Merger::end_share() {
   if (!overflow_) {
     unsent_ = table_.rows();
+    if (floor_ != nullptr && unsent_.count > 0) {
+      floor_->note_groups(setup_.layout.states(unsent_, floor_->call()), unsent_.count);
+    }
     heap_ = keep_both(share_.heap, table_.arena().keep_alive());
     return;
   }

@@ -5,8 +5,8 @@
 #include <optional>
 #include <vector>
 
-#include "exec/aggregate/aggregation.h"
-#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/count_sieve.h"
+#include "exec/aggregate/grouping_setup.h"
 
 namespace rabbet {
 
@@ -25,8 +25,13 @@ class Merger final : public Step {
  public:
   using Claim = std::function<std::optional<MergeShare>()>;
 
-  Merger(const AggregationSetup& setup, Claim claim)
-      : setup_(setup), claim_(std::move(claim)), table_(setup.layout, setup.spiller, setup.task_share) {}
+  // It may leave out groups below the `floor`, if there is one. That and the setup outlive it.
+  Merger(const GroupingSetup& setup, Claim claim, CountFloor* floor = nullptr)
+      : setup_(setup),
+        claim_(std::move(claim)),
+        floor_(floor),
+        table_(setup.layout, setup.spiller, setup.task_share),
+        sieve_(setup.layout, *setup.pool) {}
 
   Progress advance() override;
   void measure(StepMeter& meter) override { table_.measure(meter); }
@@ -37,9 +42,12 @@ class Merger final : public Step {
   void end_share();
   Batch finalize(const RowSpan& rows) const;
 
-  const AggregationSetup& setup_;
+  const GroupingSetup& setup_;
   Claim claim_;
+  CountFloor* floor_;
   GroupTable table_;
+  CountSieve sieve_;
+  bool is_sifting_ = false;
   std::vector<MergeShare> deferred_;  // The parts of a share that was too large.
   MergeShare share_;
   size_t next_page_ = 0;

@@ -11,7 +11,7 @@
 #include <vector>
 
 #include "exec/phases.h"
-#include "exec/rows/key_table.h"
+#include "exec/rows/fixed_key_table.h"
 #include "exec/rows/radix_code.h"
 
 namespace rabbet {

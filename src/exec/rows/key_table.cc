@@ -1,162 +1,191 @@
 #include "exec/rows/key_table.h"
 
+#include <hwy/highway.h>
+
 #include <algorithm>
 #include <array>
-#include <atomic>
 
 #include "base/long_loops.h"
+#include "exec/rows/key_equality.h"
 #include "observe/step_meter.h"
-#include "vector/prefetch.h"
 
 namespace rabbet {
 namespace {
 
-constexpr size_t kMaxRows = size_t{1} << 31;
+namespace hn = hwy::HWY_NAMESPACE;
 
-uint64_t make_slot(uint32_t hash, size_t id) { return uint64_t{hash} << 32 | (id + 1); }
-uint32_t slot_hash(uint64_t slot) { return slot >> 32; }
-uint32_t slot_id(uint64_t slot) { return static_cast<uint32_t>(slot) - 1; }
+struct alignas(64) Bucket {
+  static constexpr size_t kSlots = 12;
+  static constexpr size_t kMeanRows = 8;
 
-size_t slots_for(size_t rows) {
-  if (rows > kMaxRows) {
-    throw Error(ErrorKind::kOutOfRange, "a hash table cannot hold more than 2,147,483,648 keys");
-  }
-  return std::bit_ceil(std::max<size_t>(2 * rows, 64));
-}
+  std::array<uint8_t, kSlots> tags;  // Zero where a slot is free.
+  uint32_t size;
+  std::array<uint32_t, kSlots> ids;
 
-template <size_t kWords>
-struct EqualWords {
-  static constexpr bool kHasStrings = false;
+  // From all of the hash, since its low bits chose the bucket and its high bits the partition.
+  static uint8_t tag_of(uint32_t hash) { return std::max(hash * 0x9E3779B1U >> 24, 1U); }
 
-  bool operator()(const std::byte* a, const std::byte* b) const {
-    uint64_t difference = 0;
-    for (size_t w = 0; w < kWords; ++w) difference |= load<uint64_t>(a + 8 * w) ^ load<uint64_t>(b + 8 * w);
-    return difference == 0;
-  }
-};
-
-struct EqualKeys {
-  static constexpr bool kHasStrings = true;
-
-  size_t words;
-  size_t strings;
-
-  bool operator()(const std::byte* a, const std::byte* b) const {
-    for (size_t w = 0; w < words; ++w, a += 8, b += 8) {
-      if (load<uint64_t>(a) != load<uint64_t>(b)) return false;
-    }
-    const auto* texts = reinterpret_cast<const StringView*>(a);
-    return std::equal(texts, texts + strings, reinterpret_cast<const StringView*>(b));
+  // A bit for each slot that may hold a row with this hash.
+  [[nodiscard]] uint32_t candidates(uint32_t hash) const {
+    const hn::Full128<uint8_t> bytes;
+    const auto seen = hn::Load(bytes, reinterpret_cast<const uint8_t*>(this));
+    return hn::BitsFromMask(bytes, hn::Eq(seen, hn::Set(bytes, tag_of(hash)))) & ((1U << kSlots) - 1);
   }
 
-  void prefetch_strings(const std::byte* row) const {
-    for (const StringView& text : std::span(reinterpret_cast<const StringView*>(row + 8 * words), strings)) {
-      prefetch_bytes(text);
-    }
+  [[nodiscard]] bool is_full() const { return size == kSlots; }
+
+  void add(uint32_t hash, uint32_t id) {
+    const uint32_t slot = size++;
+    tags[slot] = tag_of(hash);
+    ids[slot] = id;
   }
 };
 
-template <typename Use>
-void with_equality(const RowLayout& layout, Use use) {
-  const size_t words = layout.fixed_words();
-  if (layout.string_count() == 0 && words == 2) return use(EqualWords<2>());
-  if (layout.string_count() == 0 && words == 3) return use(EqualWords<3>());
-  use(EqualKeys{words, layout.string_count()});
-}
+// What the search loops hold in registers. A row whose home is full lies in the next bucket that was not.
+struct Index {
+  static constexpr size_t kPrefetchedKeys = 48;
 
-// What the search loops hold in registers.
-struct Probe {
-  uint64_t* slots;
+  Bucket* buckets;
   size_t mask;
   RowSpan rows;
-  bool prefetches;
 
-  Probe(const Buffer& slot_buffer, RowSpan table_rows)
-      : slots(slot_buffer.as<uint64_t>()), mask(slot_buffer.size() / sizeof(uint64_t) - 1), rows(table_rows) {
-    constexpr size_t kCachedBytes = size_t{512} << 10;
-    prefetches = rows.count > 0 && slot_buffer.size() + rows.bytes().size() > kCachedBytes;
+  // The buffer's padding leaves room to align the buckets.
+  Index(const Buffer& buffer, size_t bucket_count, RowSpan table_rows)
+      : buckets(reinterpret_cast<Bucket*>(
+            buffer.as() + (-reinterpret_cast<uintptr_t>(buffer.as()) & (alignof(Bucket) - 1)))),
+        mask(bucket_count - 1),
+        rows(table_rows) {}
+
+  [[nodiscard]] Bucket& home_of(const std::byte* key) const { return buckets[row_hash(key) & mask]; }
+  [[nodiscard]] Bucket* after(const Bucket* bucket) const {
+    return buckets + ((bucket - buckets + 1) & mask);
   }
 
-  // Other threads may be linking rows.
-  [[nodiscard]] uint64_t slot(size_t position) const {
-    return std::atomic_ref(slots[position]).load(std::memory_order_acquire);
+  void prefetch_home(const RowSpan& keys, size_t i) const {
+    __builtin_prefetch(&home_of(keys.row(std::min(i + kPrefetchedKeys, keys.count - 1))));
   }
 
-  // The row that a search for `key` will most likely compare with, or else the first. It has no branch,
-  // because whether a key is there is a coin toss.
-  [[nodiscard]] const std::byte* likely_row(const std::byte* key) const {
-    const uint32_t hash = row_hash(key);
-    const auto id_if_same = [&](uint64_t seen) {
-      return static_cast<uint32_t>(seen) & -uint32_t{slot_hash(seen) == hash};
-    };
-    return rows.row(
-        std::max(std::max(id_if_same(slot(hash & mask)), id_if_same(slot((hash + 1) & mask))), 1U) - 1);
+  // For a row that differs from all others.
+  void link(uint32_t id) const {
+    Bucket* bucket = &home_of(rows.row(id));
+    while (bucket->is_full()) bucket = after(bucket);
+    bucket->add(row_hash(rows.row(id)), id);
   }
 
-  // Calls `visit(i)` for each key. Before each stretch of them, it fetches their slots, then their rows, then
-  // their strings.
-  template <typename Equal, typename Visit>
-  void for_each_key(const RowSpan keys, Equal equal, Visit visit) const {
-    constexpr size_t kStretchRows = 64;
-    for (size_t begin = 0; begin < keys.count; begin += kStretchRows) {
-      const size_t end = std::min(begin + kStretchRows, keys.count);
-      if (prefetches) {
-        const size_t ahead = std::min(end + kStretchRows, keys.count);
-        for (size_t i = begin == 0 ? 0 : end; i < ahead; ++i) {
-          __builtin_prefetch(slots + (row_hash(keys.row(i)) & mask));
-        }
-        std::array<const std::byte*, kStretchRows> likely;
-        for (size_t i = begin; i < end; ++i) __builtin_prefetch(likely[i - begin] = likely_row(keys.row(i)));
-        if constexpr (Equal::kHasStrings) {
-          for (size_t i = begin; i < end; ++i) {
-            const std::byte* row = likely[i - begin];
-            equal.prefetch_strings(row);
-            equal.prefetch_strings(row == rows.first ? row : keys.row(i));
-          }
-        }
+  // The id of the row with this key, or else `absent(bucket)` with the bucket that has room for it.
+  template <typename Equal, typename Absent>
+  uint32_t search_one(const std::byte* key, Equal equal, Absent& absent) const {
+    for (Bucket* bucket = &home_of(key);; bucket = after(bucket)) {
+      for (uint32_t slots = bucket->candidates(row_hash(key)); slots != 0; slots &= slots - 1) {
+        const uint32_t id = bucket->ids[std::countr_zero(slots)];
+        if (equal(rows.row(id), key)) return id;
       }
-      for (size_t i = begin; i < end; ++i) visit(i);
+      if (!bucket->is_full()) return absent(key, *bucket);
     }
-  }
-
-  // The id of the row with this key, or else kNoRow with `position` at the empty slot that ended the search.
-  template <typename Equal>
-  uint32_t search(const std::byte* key, size_t& position, Equal equal) const {
-    const uint32_t hash = row_hash(key);
-    for (uint64_t seen = slot(position); seen != 0; seen = slot(position)) {
-      if (slot_hash(seen) == hash && equal(rows.row(slot_id(seen)), key)) return slot_id(seen);
-      position = (position + 1) & mask;
-    }
-    return kNoRow;
   }
 };
+
+// Positions among the keys, collected without a branch.
+class KeyList {
+ public:
+  static constexpr size_t kMaxKeys = 256;
+
+  template <typename Keep>
+  void fill(size_t begin, size_t end, Keep keep) {
+    size_t size = 0;
+    for (size_t i = begin; i < end; ++i) {
+      positions_[size] = i;
+      size += keep(i) ? 1 : 0;
+    }
+    size_ = size;
+  }
+
+  template <typename Keep>
+  void narrow(Keep keep) {
+    size_t size = 0;
+    for (const uint32_t i : *this) {
+      positions_[size] = i;
+      size += keep(i) ? 1 : 0;
+    }
+    size_ = size;
+  }
+
+  [[nodiscard]] const uint32_t* begin() const { return positions_.data(); }
+  [[nodiscard]] const uint32_t* end() const { return begin() + size_; }
+
+ private:
+  std::array<uint32_t, kMaxKeys> positions_;
+  size_t size_ = 0;
+};
+
+// Nearly every key that is there is the first candidate in its home. The others are searched for one by one,
+// and in order.
+template <typename Equal, typename Absent>
+void search(const Index index, const RowSpan keys, uint32_t* ids, const Equal equal, Absent absent) {
+  KeyList list;
+  for (size_t begin = 0; begin < keys.count; begin += KeyList::kMaxKeys) {
+    const size_t end = std::min(begin + KeyList::kMaxKeys, keys.count);
+    list.fill(begin, end, [&](size_t i) {
+      index.prefetch_home(keys, i);
+      const Bucket& home = index.home_of(keys.row(i));
+      const uint32_t slots = home.candidates(row_hash(keys.row(i)));
+      const uint32_t guess = home.ids[std::countr_zero(slots | 1U << (Bucket::kSlots - 1))];
+      __builtin_prefetch(index.rows.row(guess));
+      __builtin_prefetch(index.rows.row(guess + 1) - 1);
+      ids[i] = guess | (slots == 0 ? kNoRow : 0);
+      return slots != 0;
+    });
+    list.narrow([&](size_t i) { return !equal.same_bits(index.rows.row(ids[i]), keys.row(i)); });
+    if constexpr (Equal::kHasStrings) {
+      for (const uint32_t i : list) {
+        equal.prefetch_strings(index.rows.row(ids[i]));
+        equal.prefetch_strings(keys.row(i));
+      }
+      list.narrow([&](size_t i) { return !equal(index.rows.row(ids[i]), keys.row(i)); });
+    }
+    for (const uint32_t i : list) ids[i] = kNoRow;
+
+    list.fill(begin, end, [&](size_t i) { return ids[i] == kNoRow; });
+    for (const uint32_t i : list) ids[i] = index.search_one(keys.row(i), equal, absent);
+  }
+}
+
+size_t buckets_for(size_t rows) {
+  return std::bit_ceil(std::max<size_t>(ceil_div(rows, Bucket::kMeanRows), 4));
+}
 
 }  // namespace
 
 void KeyTable::find_or_add(const RowSpan& rows, uint32_t* ids) {
-  reserve(size_ + rows.count);
-  slots_used_ = true;
-  const size_t old_size = size_;
-  with_equality(layout_, [&, keys = rows, probe = Probe(slots_, this->rows())](auto equal) {
-    size_t size = size_;
-    probe.for_each_key(keys, equal, [&](size_t i) {
-      const std::byte* key = keys.row(i);
-      size_t position = row_hash(key) & probe.mask;
-      uint32_t id = probe.search(key, position, equal);
-      if (id == kNoRow) {
-        id = size++;
-        probe.slots[position] = make_slot(row_hash(key), id);
-        copy_row(probe.rows.row(id), key, keys.stride);
-      }
-      ids[i] = id;
-    });
-    size_ = size;
+  reserve_rows(size_ + rows.count);
+  reserve_buckets(size_ + rows.count);
+  size_t size = size_;
+  const auto add = [&size, table = this->rows(), bytes = rows.stride](const std::byte* key, Bucket& bucket) {
+    const size_t id = size++;
+    bucket.add(row_hash(key), id);
+    copy_row(table.row(id), key, bytes);
+    return id;
+  };
+  with_equality(layout_, [&](auto equal) {
+    search(Index(buckets_, bucket_count_, this->rows()), rows, ids, equal, add);
   });
+  const RowSpan added = this->rows().part(size_, size - size_);
+  size_ = size;
   report();
-  const RowSpan added = this->rows().part(old_size, size_ - old_size);
   for (size_t offset = rows.stride; offset < added.stride; offset += sizeof(uint64_t)) {
     for (size_t i = 0; i < added.count; ++i) store<uint64_t>(added.row(i) + offset, 0);
   }
+}
+
+void KeyTable::find(const RowSpan& keys, uint32_t* ids) const {
+  if (size_ == 0) {
+    std::fill_n(ids, keys.count, kNoRow);
+    return;
+  }
+  with_equality(layout_, [&](auto equal) {
+    search(Index(buckets_, bucket_count_, rows()), keys, ids, equal,
+           [](const std::byte*, Bucket&) { return kNoRow; });
+  });
 }
 
 RowSpan KeyTable::append(size_t count) {
@@ -167,12 +196,8 @@ RowSpan KeyTable::append(size_t count) {
   return added;
 }
 
-void KeyTable::reserve(size_t rows) {
-  reserve_rows(rows);
-  reserve_slots(rows);
-}
-
 void KeyTable::reserve_rows(size_t rows) {
+  require_ids_for(rows);
   const size_t bytes = rows * layout_.row_bytes();
   if (bytes <= rows_.size()) return;
   Buffer larger = Buffer::allocate(std::max(bytes, 2 * rows_.size()), &pool_);
@@ -180,37 +205,35 @@ void KeyTable::reserve_rows(size_t rows) {
   rows_ = std::move(larger);
 }
 
-void KeyTable::reserve_slots(size_t rows) {
-  const size_t count = slots_for(rows);
-  if (count * sizeof(uint64_t) <= slots_.size()) return;
-  const Buffer old = std::exchange(slots_, Buffer::zeroed(count * sizeof(uint64_t), &pool_));
-  if (!slots_used_) return;
-  if (meter_ != nullptr && size_ > 0) meter_->count_rehashes(std::countr_zero(slots_.size() / old.size()));
-  auto* slots = slots_.as<uint64_t>();
-  // Packing the taken slots first spares the second loop a branch that would be a coin toss.
-  auto* taken = old.as<uint64_t>();
-  size_t taken_count = 0;
-  for_each_step(old.size() / sizeof(uint64_t), [&](size_t i) {
-    const uint64_t slot = taken[i];
-    taken[taken_count] = slot;
-    taken_count += slot != 0;
+void KeyTable::reserve_buckets(size_t rows) {
+  if (buckets_for(rows) <= bucket_count_) return;
+  // A table that is filled again is likely to become as large as it was.
+  const size_t familiar = std::min(buckets_for(former_size_ + rows), buckets_.size() / sizeof(Bucket));
+  const size_t count = std::max(buckets_for(rows), bucket_count_ == 0 ? familiar : 0);
+  if (meter_ != nullptr && size_ > 0) meter_->count_rehashes(std::countr_zero(count / bucket_count_));
+  if (buckets_.size() < count * sizeof(Bucket)) {
+    drop_buckets();  // The rows have all that is needed to fill the new ones.
+    buckets_ = Buffer::of<Bucket>(count, &pool_);
+  }
+  bucket_count_ = count;
+  const Index index(buckets_, count, this->rows());
+  in_stretches(count, [=](size_t begin, size_t end) {
+    std::memset(index.buckets + begin, 0, (end - begin) * sizeof(Bucket));
   });
-  for_each_step(taken_count, [=](size_t i) {
-    const uint64_t slot = taken[i];
-    size_t position = slot_hash(slot) & (count - 1);
-    while (slots[position] != 0) position = (position + 1) & (count - 1);
-    slots[position] = slot;
+  for_each_step(size_, [=](size_t id) {
+    index.prefetch_home(index.rows, id);
+    index.link(id);
   });
 }
 
-void KeyTable::drop_slots() {
-  slots_ = {};
-  slots_used_ = false;
+void KeyTable::drop_buckets() {
+  buckets_ = {};
+  bucket_count_ = 0;
 }
 
 void KeyTable::clear() {
-  if (std::exchange(slots_used_, false)) std::memset(slots_.as(), 0, slots_.size());
-  size_ = 0;
+  former_size_ = std::exchange(size_, 0);
+  bucket_count_ = 0;
   if (meter_ != nullptr) meter_->start_again();
 }
 
@@ -220,39 +243,7 @@ void KeyTable::measure(StepMeter& meter) {
 }
 
 void KeyTable::report() const {
-  if (meter_ != nullptr) meter_->note(size_, slots_.size() / sizeof(uint64_t), slots_.size() + rows_.size());
-}
-
-FixedKeyTable::FixedKeyTable(const RowLayout& layout, size_t rows, MemoryPool& pool)
-    : layout_(layout),
-      rows_(Buffer::zeroed(rows * layout.row_bytes(), &pool)),
-      rows_span_{rows_.as(), layout.row_bytes(), rows},
-      slots_(Buffer::zeroed(slots_for(rows) * sizeof(uint64_t), &pool)) {}
-
-void FixedKeyTable::link(size_t first, size_t count, uint32_t* ids) {
-  with_equality(layout_, [&, keys = rows().part(first, count), probe = Probe(slots_, rows())](auto equal) {
-    probe.for_each_key(keys, equal, [&](size_t i) {
-      const std::byte* key = keys.row(i);
-      size_t position = row_hash(key) & probe.mask;
-      while ((ids[i] = probe.search(key, position, equal)) == kNoRow) {
-        uint64_t empty = 0;
-        if (std::atomic_ref(probe.slots[position])
-                .compare_exchange_strong(empty, make_slot(row_hash(key), first + i))) {
-          ids[i] = first + i;
-          break;
-        }
-      }
-    });
-  });
-}
-
-void FixedKeyTable::find(const RowSpan& keys, uint32_t* ids) const {
-  with_equality(layout_, [=, probe = Probe(slots_, rows())](auto equal) {
-    probe.for_each_key(keys, equal, [&](size_t i) {
-      size_t position = row_hash(keys.row(i)) & probe.mask;
-      ids[i] = probe.search(keys.row(i), position, equal);
-    });
-  });
+  if (meter_ != nullptr) meter_->note(size_, bucket_count_ * Bucket::kSlots, buckets_.size() + rows_.size());
 }
 
 }  // namespace rabbet

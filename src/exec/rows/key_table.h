@@ -1,12 +1,13 @@
-// Hash tables over rows in the format of row_layout.h. A row's id is its position among the table's rows.
+// A hash table that grows as keys come, over rows in the format of row_layout.h.
 //
-// A slot is 64 bits: the row's hash, then its id plus one. So a probe touches a row only when the whole hash
-// agrees, and growing touches no row at all. Probing is linear, at most half the slots are taken, and both
-// the slot and the row are prefetched some keys ahead once the table outgrows the cache.
+// A bucket is one cache line: a byte of the hash and the id of up to twelve rows, of which eight are taken on
+// average at most. Whether a key is there, and where, is a coin toss. So a search takes many keys through one
+// step at a time, in loops without branches, whose cache misses overlap.
 #pragma once
 
 #include <cstdint>
 
+#include "exec/rows/row_id.h"
 #include "exec/rows/row_layout.h"
 
 namespace rabbet {
@@ -14,9 +15,7 @@ namespace rabbet {
 class HashMeter;
 struct StepMeter;
 
-inline constexpr uint32_t kNoRow = UINT32_MAX;
-
-// Grows as keys come. Use from one thread at a time.
+// Use from one thread at a time, or from many that only `find`.
 class KeyTable {
  public:
   // Both outlive the table.
@@ -25,17 +24,18 @@ class KeyTable {
   // Writes the id of each of `rows`. A new key gets the next id and a copy of its row: the states too if
   // `rows` has them, and zeroed ones if not. Its strings still point where they did.
   void find_or_add(const RowSpan& rows, uint32_t* ids);
-  // Adds `count` zeroed rows that no search will find.
+  // Writes the id of each of `keys`, or kNoRow.
+  void find(const RowSpan& keys, uint32_t* ids) const;
+  // Adds `count` zeroed rows. No search may follow until the table is cleared.
   RowSpan append(size_t count);
 
   // From now on it reports its size and growth to `meter`.
   void measure(StepMeter& meter);
 
-  void reserve(size_t rows);
   // Keeps the memory.
   void clear();
-  // Frees the memory of the slots. No search finds the rows so far.
-  void drop_slots();
+  // Frees the memory of the buckets. No search may follow until the table is cleared.
+  void drop_buckets();
 
   [[nodiscard]] size_t size() const { return size_; }
   [[nodiscard]] RowSpan rows() const { return {rows_.as(), layout_.row_bytes(), size_}; }
@@ -43,40 +43,17 @@ class KeyTable {
 
  private:
   void reserve_rows(size_t rows);
-  void reserve_slots(size_t rows);
+  void reserve_buckets(size_t rows);
   void report() const;
 
   const RowLayout& layout_;
   MemoryPool& pool_;
   Buffer rows_;
-  Buffer slots_;
+  Buffer buckets_;
   size_t size_ = 0;
-  bool slots_used_ = false;
+  size_t bucket_count_ = 0;  // Those in use: a power of two, or none before the first search.
+  size_t former_size_ = 0;   // When it was last cleared.
   HashMeter* meter_ = nullptr;
-};
-
-// Over a number of rows that is known from the start. Threads fill it side by side, and then search it side
-// by side.
-class FixedKeyTable {
- public:
-  FixedKeyTable(const RowLayout& layout, size_t rows, MemoryPool& pool);
-
-  // Zeroed. A thread writes its rows, and then links them.
-  [[nodiscard]] RowSpan rows() const { return rows_span_; }
-  // Makes `count` rows from `first` searchable, and writes for each the id of the first row linked with its
-  // key.
-  void link(size_t first, size_t count, uint32_t* ids);
-  // Writes the same for each of `keys`, or kNoRow.
-  void find(const RowSpan& keys, uint32_t* ids) const;
-
-  [[nodiscard]] size_t slot_count() const { return slots_.size() / sizeof(uint64_t); }
-  [[nodiscard]] size_t bytes() const { return slots_.size() + rows_.size(); }
-
- private:
-  const RowLayout& layout_;
-  Buffer rows_;
-  RowSpan rows_span_;
-  Buffer slots_;
 };
 
 }  // namespace rabbet

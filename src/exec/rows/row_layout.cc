@@ -1,5 +1,6 @@
 #include "exec/rows/row_layout.h"
 
+#include <array>
 #include <cmath>
 #include <functional>
 #include <limits>
@@ -115,10 +116,18 @@ Vector RowLayout::read_key(size_t index, const RowSpan& rows, const KeepAlive& h
 }
 
 void RowLayout::move_strings(const RowSpan& rows, Arena& arena) const {
-  if (string_count_ == 0) return;
-  for (size_t i = 0; i < rows.count; ++i) {
-    for (const StringView& text : strings(rows.row(std::min(i + 8, rows.count - 1)))) prefetch_bytes(text);
-    for (StringView& text : strings(rows.row(i))) text.move_to(arena);
+  // Whether a string is long is a coin toss, so those that are get listed first.
+  std::array<StringView*, 128> texts;
+  for (size_t s = 0; s < string_count_; ++s) {
+    for (size_t begin = 0; begin < rows.count; begin += texts.size()) {
+      size_t count = 0;
+      for (size_t i = begin; i < std::min(begin + texts.size(), rows.count); ++i) {
+        texts[count] = &strings(rows.row(i))[s];
+        count += texts[count]->is_inline() ? 0 : 1;
+      }
+      for (const StringView* text : std::span(texts).first(count)) prefetch_bytes(*text);
+      for (StringView* text : std::span(texts).first(count)) text->move_to(arena);
+    }
   }
 }
 

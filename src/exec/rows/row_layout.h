@@ -58,6 +58,7 @@ class RowLayout {
   }
 
   [[nodiscard]] std::span<const AggregateFunctionPtr> aggregates() const { return aggregates_; }
+  [[nodiscard]] size_t state_offset(size_t aggregate) const { return state_offsets_[aggregate]; }
   [[nodiscard]] States states(const RowSpan& rows, size_t aggregate) const {
     return {rows.first + state_offsets_[aggregate], rows.stride};
   }

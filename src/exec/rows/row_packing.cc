@@ -1,5 +1,6 @@
 #include "exec/rows/row_packing.h"
 
+#include <algorithm>
 #include <span>
 
 #undef HWY_TARGET_INCLUDE
@@ -123,6 +124,15 @@ void RowPacking::pack(const RowSpan& rows, std::byte* const* targets) const {
 
 void RowPacking::unpack(const std::byte* packed, const RowSpan& rows) const {
   HWY_DYNAMIC_DISPATCH(unpack_rows)(blocks_, packed, packed_bytes_, rows);
+}
+
+void RowPacking::unpack_words(const std::byte* packed, size_t count, size_t offset, uint64_t* words) const {
+  Block block = blocks_[offset / kBlockBytes];
+  const auto skipped = static_cast<ptrdiff_t>(offset % kBlockBytes);
+  std::shift_left(block.unpack_indices.begin(), block.unpack_indices.end(), skipped);
+  std::shift_left(block.common.begin(), block.common.end(), skipped);
+  const RowSpan rows{reinterpret_cast<std::byte*>(words), sizeof(uint64_t), count};
+  HWY_DYNAMIC_DISPATCH(unpack_rows)({&block, 1}, packed, packed_bytes_, rows);
 }
 
 }  // namespace rabbet

@@ -37,6 +37,8 @@ class RowPacking {
   // order.
   void pack(const RowSpan& rows, std::byte* const* targets) const;
   void unpack(const std::byte* packed, const RowSpan& rows) const;
+  // Unpacks only the word at `offset`, a multiple of 8, of each of `count` rows. `words` is padded.
+  void unpack_words(const std::byte* packed, size_t count, size_t offset, uint64_t* words) const;
 
  private:
   std::vector<Block> blocks_;
