@@ -14,11 +14,6 @@ endforeach()
 target_link_libraries(rabbet_dependencies INTERFACE
                       "$<COMPILE_ONLY:fmt::fmt;hwy::hwy;libdeflate::libdeflate_shared;simdjson::simdjson>")
 
-# Sanitizers need to see every allocation, so they get the system's allocator.
-if(NOT RABBET_SANITIZERS)
-  target_compile_definitions(rabbet_dependencies INTERFACE RABBET_MIMALLOC)
-endif()
-
 link_shared_libraries(rabbet_dependencies
   AT_START hwy simdjson simdutf
   ON_FIRST_USE

@@ -34,12 +34,14 @@ class StringView {
 
   // The same without a branch, where kInlineBytes bytes at `data` can be read whatever the size.
   static StringView from_padded(const char* data, uint32_t size) {
-    const uint64_t head_mask = size >= kPrefixBytes ? ~uint64_t{0} : (uint64_t{1} << (8 * size)) - 1;
-    const uint32_t tail_bytes = size > kPrefixBytes ? size - kPrefixBytes : 0;
-    const uint64_t tail_mask = tail_bytes >= 8 ? ~uint64_t{0} : (uint64_t{1} << (8 * tail_bytes)) - 1;
-    const uint64_t tail = load<uint64_t>(data + kPrefixBytes) & tail_mask;
-    const uint64_t words[2] = {size | (load<uint32_t>(data) & head_mask) << 32,
-                               size > kInlineBytes ? reinterpret_cast<uintptr_t>(data) : tail};
+    static constexpr uint32_t kOnesThenZeros[] = {~0U, ~0U, ~0U, 0, 0, 0};
+    const char* mask = reinterpret_cast<const char*>(kOnesThenZeros) + kInlineBytes -
+                       (size < kInlineBytes ? size : kInlineBytes);
+    const uint64_t prefix = load<uint32_t>(data) & load<uint32_t>(mask);
+    const uint64_t tail = load<uint64_t>(data + kPrefixBytes) & load<uint64_t>(mask + kPrefixBytes);
+    const uint64_t words[2] = {size | prefix << 32, __builtin_unpredictable(size > kInlineBytes) != 0
+                                                        ? reinterpret_cast<uintptr_t>(data)
+                                                        : tail};
     return std::bit_cast<StringView>(words);
   }
 

@@ -15,6 +15,11 @@ class Value {
  public:
   // NULL.
   explicit Value(Type type = {}) : type_(std::move(type)) {}
+  // By assignment: libstdc++ crashes if the copy constructor of a variant of just these types throws.
+  Value(const Value& other) : type_(other.type_) { data_ = other.data_; }  // NOLINT(*-member-initializer)
+  Value(Value&&) = default;
+  Value& operator=(const Value&) = default;
+  Value& operator=(Value&&) = default;
 
   static Value boolean(bool value) { return {TypeId::kBoolean, Int128{value ? 1 : 0}}; }
   // Any type that is stored as an integer, given as it is stored.
