@@ -20,6 +20,9 @@ set_source_files_properties(src/format/parquet/write/file_end.cc PROPERTIES
                             COMPILE_DEFINITIONS RABBET_VERSION="${PROJECT_VERSION}")
 
 add_subdirectory(cli)
+if(NOT RABBET_SANITIZERS) # Python could not load their objects.
+  add_subdirectory(python)
+endif()
 
 if(RABBET_TESTS)
   add_subdirectory(tests)

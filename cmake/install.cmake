@@ -1,7 +1,7 @@
 # What `cmake --install` leaves: the program, and a library that find_package(rabbet) finds.
 include(CMakePackageConfigHelpers)
 include(cmake/shared_library.cmake)
-add_custom_target(product DEPENDS rabbet rabbet_shared)
+add_custom_target(product DEPENDS rabbet rabbet_shared rabbet_python)
 
 install_shipped(rabbet bin $ORIGIN/../lib/rabbet)
 install_shipped(rabbet_shared lib $ORIGIN/rabbet EXPORT rabbet)

@@ -1,0 +1,95 @@
+#include "link.h"
+
+#include <atomic>
+#include <vector>
+
+#include "call.h"
+
+namespace rabbet::python {
+namespace {
+
+// A slice of work takes milliseconds, unless it waits for a server or a Python stream.
+constexpr std::chrono::milliseconds kPatience{2000};
+
+// The GIL guards it. It is never destroyed, as threads may outlast the process's static objects.
+struct Links {
+  std::vector<std::weak_ptr<Link>> all;
+  std::vector<std::shared_ptr<Link>> lost;
+  std::vector<std::shared_ptr<Link>> paused;
+  int forks_under_way = 0;
+  bool is_quiet = false;
+};
+
+Links& links() {
+  static auto* const kLinks = new Links();
+  return *kLinks;
+}
+
+std::atomic<int> generation = 0;
+
+// Returns whether all their threads have stopped.
+bool pause_all(std::vector<std::shared_ptr<Link>>& paused) {
+  std::vector<std::shared_ptr<Link>> alive;
+  for (const std::weak_ptr<Link>& weak : links().all) {
+    if (std::shared_ptr<Link> link = weak.lock(); link && !link->is_lost) alive.push_back(std::move(link));
+  }
+  paused.insert(paused.end(), alive.begin(), alive.end());
+  const InLibrary inside;
+  bool is_quiet = true;
+  for (const auto& link : alive)
+    is_quiet = link->database.pause(is_quiet ? kPatience : kPatience.zero()) && is_quiet;
+  return is_quiet;
+}
+
+}  // namespace
+
+std::shared_ptr<Link> Link::open(DatabaseOptions options, SharedObject progress) {
+  std::shared_ptr<Link> link;
+  call(nullptr, {}, [&] { link = make_in_library<Link>(std::move(options)); });
+  link->progress = std::move(progress);
+  std::erase_if(links().all, [](const std::weak_ptr<Link>& weak) { return weak.expired(); });
+  links().all.push_back(link);
+  return link;
+}
+
+void Link::check() const {
+  if (is_lost) refuse_use("the connection was busy when the process forked; call rabbet.connect() again");
+}
+
+int fork_generation() { return generation; }
+
+void before_fork() {
+  ++links().forks_under_way;
+  const bool has_no_callers = gate::close(kPatience);
+  links().is_quiet = pause_all(links().paused) && has_no_callers;
+}
+
+void after_fork_in_parent() {
+  gate::open();
+  if (--links().forks_under_way > 0) return;
+  const std::vector<std::shared_ptr<Link>> paused = std::exchange(links().paused, {});
+  const InLibrary inside;
+  for (const auto& link : paused) link->database.resume();
+}
+
+void after_fork_in_child() {
+  gate::open_in_child();
+  ++generation;
+  links().forks_under_way = 0;
+  for (const std::shared_ptr<Link>& link : std::exchange(links().paused, {})) {
+    if (links().is_quiet) {
+      link->database.resume_in_child();
+    } else {
+      link->is_lost = true;
+      links().lost.push_back(link);
+    }
+  }
+}
+
+// Other exit handlers can still run queries, whose callers then do all the work.
+void before_exit() {
+  std::vector<std::shared_ptr<Link>> paused;
+  pause_all(paused);
+}
+
+}  // namespace rabbet::python
