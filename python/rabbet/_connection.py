@@ -89,8 +89,8 @@ class Connection:
     def register(self, name: str, source: object) -> None:
         """Makes `source` a read-only table, in place of any temporary table of that name.
 
-        It may be a frame of pandas or Polars, a lazy frame, a pyarrow table, dataset or reader, a `Result`, or
-        anything else with `__arrow_c_stream__`. Only the columns that queries use are converted.
+        It may be a frame of pandas or Polars, a lazy frame, a pyarrow table, dataset or reader, a `Result`,
+        or anything else with `__arrow_c_stream__`. Only the columns that queries use are converted.
         """
         from rabbet import _sources
 

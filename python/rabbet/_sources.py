@@ -37,7 +37,7 @@ def register(link: Link, name: str, source: Any) -> None:
         link.register_stream(name, source, not isinstance(source, Sized))
     else:
         raise InvalidInputError(
-            f"a {type(source).__qualname__} cannot be registered: it is no data frame, and has no __arrow_c_stream__"
+            f"a {type(source).__qualname__} is no data frame, and has no __arrow_c_stream__"
         )
 
 
