@@ -51,7 +51,8 @@ std::vector<Subject> bind_subjects(const std::vector<ast::QueryPtr>& tables,
   if (!tables.empty()) return subjects;
   for (const std::string& name : context.catalog().relation_names()) {
     const Relation relation = context.catalog().relation({&name, 1});
-    const bool is_registered = !relation.rules && context.catalog().parts().temporary->relations.contains(to_lower(name));
+    const bool is_registered =
+        !relation.rules && context.catalog().parts().temporary->relations.contains(to_lower(name));
     if (relation.view || is_registered) continue;
     subjects.push_back(bind_subject(ast::select_all_from({.node = ast::NamedTable{{{name}}}}), context));
   }
