@@ -33,7 +33,12 @@ class TextScan final : public TableScan {
         purpose_(purpose),
         files_(table.files().files_for(request_)) {}
 
-  [[nodiscard]] size_t max_cursors() const override { return table_.corpus()->block_count(); }
+  [[nodiscard]] size_t max_cursors() const override {
+    // A cursor holds a block and its parsed rows, and all of them may have a quarter of the free memory.
+    constexpr size_t kFreeBytesPerCursor = size_t{8} << 20;
+    return std::min<size_t>(table_.corpus()->block_count(),
+                            request_.pool->free_bytes() / kFreeBytesPerCursor + 1);
+  }
   std::unique_ptr<ScanCursor> open() override { return std::make_unique<Cursor>(*this); }
 
  private:

@@ -19,6 +19,12 @@ namespace {
 constexpr size_t kVectorBytes = 512;
 constexpr size_t kFolderBytes = 1024;
 
+// Each thread that encodes has buffers of its own, which together should be a small part of the limit.
+size_t affordable_tasks(const WriteContext& context) {
+  constexpr size_t kLimitBytesPerTask = size_t{16} << 20;
+  return std::min(context.tasks, context.pool->limit_bytes() / kLimitBytesPerTask + 2);
+}
+
 // Rows that hold on to nothing else.
 struct KeptRows {
   std::string folder;
@@ -70,8 +76,8 @@ class FilesWriter {
         share_bytes_(context.pool->limit_bytes() / 16),
         block_bytes_(std::clamp<size_t>(share_bytes_, 1, format.block_bytes)),
         folder_memory_(*context.pool),
-        encoding_(*context.scheduler, context.tasks, share_bytes_),
-        keeping_(*context.scheduler, context.tasks, share_bytes_ / 2) {}
+        encoding_(*context.scheduler, affordable_tasks(context), share_bytes_),
+        keeping_(*context.scheduler, affordable_tasks(context), share_bytes_ / 2) {}
 
   uint64_t write() {
     if (division_.partition_keys.empty()) folder_named({});  // Even no rows make a file.
@@ -245,7 +251,7 @@ void stream_rows(const OutputFormat& format, ByteSink& sink, const WriteContext&
   // Fewer are not worth starting a thread for, and may be all that comes for a long time.
   constexpr size_t kMinSharedRows = 1024;
   const std::unique_ptr<FileWriter> writer = format.make_writer(*context.pool);
-  OrderedJobs encoding(*context.scheduler, context.tasks, context.pool->limit_bytes() / 16);
+  OrderedJobs encoding(*context.scheduler, affordable_tasks(context), context.pool->limit_bytes() / 16);
   while (std::optional<Batch> batch = context.next_batch()) {
     const size_t bytes = flat_bytes(*batch);
     const bool is_small = batch->rows < kMinSharedRows && bytes < format.block_bytes;

@@ -21,6 +21,18 @@ std::vector<ByteRange> unite(std::vector<ByteRange> ranges) {
   return united;
 }
 
+// Of a large page only what was read past it is kept, so that its memory goes as soon as it is decompressed.
+Buffer worth_keeping(const Buffer& block, size_t wanted_bytes, MemoryPool* pool) {
+  constexpr size_t kLargePageBytes = size_t{1} << 20;
+  constexpr size_t kMaxCopiedBytes = size_t{64} << 10;
+  const size_t ahead_bytes = block.size() - wanted_bytes;
+  if (wanted_bytes < kLargePageBytes || ahead_bytes > kMaxCopiedBytes) return block;
+  if (ahead_bytes == 0) return {};
+  Buffer ahead = Buffer::allocate(ahead_bytes, pool);
+  std::memcpy(ahead.as(), block.as() + wanted_bytes, ahead_bytes);
+  return ahead;
+}
+
 }  // namespace
 
 Buffer ChunkBytes::peek(ByteRange range) const {
@@ -91,7 +103,8 @@ Buffer ChunkBytes::read(ByteRange range, uint64_t ahead_end, const Buffer& known
   });
   // Going back for a page must not lose what has been read ahead.
   if (!is_remote_ && block.size() > 0 && (blocks_.empty() || blocks_.begin()->first <= end)) {
-    blocks_ = {{end, block}};
+    blocks_.clear();
+    if (Buffer kept = worth_keeping(block, range.size, pool_)) blocks_.emplace(end, std::move(kept));
   }
   return block.slice(0, range.size);
 }
