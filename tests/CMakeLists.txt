@@ -15,3 +15,7 @@ endforeach()
 
 add_subdirectory(fuzz)
 add_subdirectory(sqllogictest)
+add_subdirectory(faults)
+
+# What `./dev test` runs under ThreadSanitizer.
+add_custom_target(race_tests DEPENDS concurrency_test sqllogictest)

@@ -38,7 +38,7 @@ def parse_arguments() -> argparse.Namespace:
     )
     packer.add_argument("--python", default=THIS_PYTHON, metavar="3.X", help="(default: %(default)s)")
 
-    tester = commands.add_parser("test", help="run every test, then again under ASan and UBSan")
+    tester = commands.add_parser("test", help="run every test, then again under the sanitizers")
     tester.add_argument("--preset", choices=PRESETS, action="append", help="test only this build; repeatable")
 
     linter = commands.add_parser("lint", help="check format, lint, types and the order of layers")
@@ -74,7 +74,7 @@ def wheel(python: str) -> None:
 
 def dispatch(arguments: argparse.Namespace) -> bool:
     if arguments.command == "test":
-        return test(arguments.preset or ["release", "asan"])
+        return test(arguments.preset or ["release", "asan", "tsan"])
     if arguments.command == "fuzz":
         return fuzz([arguments.target] if arguments.target else TARGETS, arguments.seconds)
     if arguments.command == "bench":

@@ -16,6 +16,14 @@ from tools.environment import ROOT, capture, succeeds
 # The limits on nesting are set for the release build's frames, and those of the other builds are far larger.
 INSTRUMENTED_STACK_BYTES = 64 << 20
 
+# ThreadSanitizer is too slow for every test, so it gets those in which threads meet most.
+RACE_PROGRAM = "concurrency_test"
+RACE_CONFIGURATIONS = (
+    "batch_rows=2",
+    "partitions=4,profile=on,late_materialization=on",
+    "force_spilling=on",
+)
+
 
 @dataclass(frozen=True)
 class Tally:
@@ -52,21 +60,30 @@ def run_with_junit(*command: str | Path, report_option: str) -> Tally:
         return read_junit(report).given_exit(succeeded=succeeded)
 
 
-def run_sql_tests(build_folder: Path) -> Tally:
-    result = capture(build_folder / "tests" / "sqllogictest" / "sqllogictest", "tests/sql")
+def run_sql_tests(build_folder: Path, *options: str) -> Tally:
+    print(f"== {build_folder.name}: SQL tests", flush=True)
+    result = capture(build_folder / "tests" / "sqllogictest" / "sqllogictest", "tests/sql", *options)
     print(result.stdout, end="", flush=True)
     counts = re.search(r"^(\d+) passed, (\d+) failed$", result.stdout, re.MULTILINE)
     tally = Tally(int(counts[1]), int(counts[2])) if counts else Tally()
     return tally.given_exit(succeeded=result.returncode == 0)
 
 
+def run_google_tests(build_folder: Path, program: str) -> Tally:
+    print(f"== {build_folder.name}: {program}", flush=True)
+    path = build_folder / "tests" / program
+    return run_with_junit(path, "--gtest_brief=1", report_option="--gtest_output=xml:")
+
+
+def run_race_suites(build_folder: Path) -> Iterator[Tally]:
+    yield run_google_tests(build_folder, RACE_PROGRAM)
+    yield run_sql_tests(build_folder, *(f"--config={each}" for each in RACE_CONFIGURATIONS))
+
+
 def run_suites(build_folder: Path) -> Iterator[Tally]:
     tests = ROOT / "tests"
     for folder in sorted({source.relative_to(tests).parts[0] for source in tests.rglob("*_test.cc")}):
-        print(f"== {build_folder.name}: {folder}_test", flush=True)
-        program = build_folder / "tests" / f"{folder}_test"
-        yield run_with_junit(program, "--gtest_brief=1", report_option="--gtest_output=xml:")
-    print(f"== {build_folder.name}: SQL tests", flush=True)
+        yield run_google_tests(build_folder, f"{folder}_test")
     yield run_sql_tests(build_folder)
     print(f"== {build_folder.name}: Python tests", flush=True)
     pytest = ["pytest", "-q", "-rfEs", "--numprocesses=auto", "--dist=loadfile", "--durations=5"]
@@ -74,12 +91,13 @@ def run_suites(build_folder: Path) -> Iterator[Tally]:
 
 
 def test_preset(preset: str) -> Tally:
-    folder = build(preset, "all")
+    seeks_races = preset == "tsan"
+    folder = build(preset, "race_tests" if seeks_races else "all")
     usual = resource.getrlimit(resource.RLIMIT_STACK)
     if preset != "release":
         resource.setrlimit(resource.RLIMIT_STACK, (INSTRUMENTED_STACK_BYTES, usual[1]))
     try:
-        return sum(run_suites(folder), Tally())
+        return sum(run_race_suites(folder) if seeks_races else run_suites(folder), Tally())
     finally:
         resource.setrlimit(resource.RLIMIT_STACK, usual)
 

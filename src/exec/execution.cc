@@ -62,8 +62,11 @@ Execution::Execution(std::shared_ptr<const PhysicalPlan> plan, ExecutionOptions 
   if (meter != nullptr) meter->begin(state.pool);
   const Environment environment{*state.plan, state.options,          *state.scheduler,
                                 *state.pool, state.stop.get_token(), meter};
-  state.job = std::make_shared<Job>(environment, fragment, nullptr, *state.result,
-                                    [&state] { state.scheduler->notify(); });
+  state.job = std::make_shared<Job>(environment, fragment, nullptr, *state.result, [&state] {
+    // Other tasks may be waiting for the one that failed.
+    if (state.job->has_failed()) state.stop.request_stop();
+    state.scheduler->notify();
+  });
   state.tally = state.job->run().tally(Total::kOfResult);
   state.on_interrupt.emplace(interrupt_token(), [&state] {
     state.stop.request_stop();

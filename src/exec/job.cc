@@ -89,6 +89,11 @@ std::exception_ptr Job::stop() {
   return std::exchange(error_, nullptr);
 }
 
+bool Job::has_failed() {
+  const std::scoped_lock lock(mutex_);
+  return error_ != nullptr;
+}
+
 void Job::rethrow_error() {
   const std::scoped_lock lock(mutex_);
   if (error_) std::rethrow_exception(error_);

@@ -46,6 +46,7 @@ class Job : public std::enable_shared_from_this<Job> {
   [[nodiscard]] bool has_operator(StageId id) const { return stages_.at(id).op != nullptr; }
 
   [[nodiscard]] bool ended() const { return ended_; }
+  [[nodiscard]] bool has_failed();
   // Throws the error that ended the job, if one did.
   void rethrow_error();
 

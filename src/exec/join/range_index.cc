@@ -46,11 +46,13 @@ Ordinals::Ordinals(const Vector& right_values, bool reversed, MemoryPool& pool) 
 Buffer Ordinals::of(const Vector& values, MemoryPool* pool) const {
   const size_t rows = values.size();
   Buffer ordinals = Buffer::of<int64_t>(rows, pool);
+  constexpr size_t kStepsOfSearch = 32;
+  InterruptPacer pacer;
   const Vector flat = sorted_keys_ ? encode_sort_keys(values) : flatten(values);
   dispatch_type(flat.physical(), [&]<typename T>() {
     const auto ordinal = [&](const T& value) -> int64_t {
       if constexpr (std::is_same_v<T, StringView>) {
-        check_interrupt();
+        pacer.add_steps(kStepsOfSearch);
         // A value that the right side lacks falls between the even ordinals of its neighbours.
         const std::span known(sorted_keys_->data<StringView>(), sorted_keys_->size());
         const auto above = std::ranges::lower_bound(known, value);

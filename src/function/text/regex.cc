@@ -36,7 +36,8 @@ bool Regex::match(std::string_view text, size_t from, bool whole, std::span<std:
 
 bool Regex::match_by_automaton(std::string_view text, size_t from, bool whole,
                                std::span<std::string_view> groups) const {
-  check_interrupt();
+  constexpr size_t kLongText = 256;
+  if (text.size() > kLongText) check_interrupt();
   return automaton_->Match(text, from, text.size(), whole ? RE2::ANCHOR_BOTH : RE2::UNANCHORED, groups.data(),
                            static_cast<int>(groups.size()));
 }

@@ -2,11 +2,11 @@
 #include <algorithm>
 #include <charconv>
 #include <chrono>
+#include <list>
 #include <mutex>
 #include <random>
 #include <thread>
 #include <utility>
-#include <vector>
 
 #include "base/error.h"
 #include "io/remote/transfer.h"
@@ -22,18 +22,40 @@ constexpr int kMaxAttempts = 5;
 constexpr milliseconds kFirstPause{100};
 constexpr int kMaxRetryAfterSeconds = 10;
 constexpr milliseconds kIdleWait{60'000};
+constexpr milliseconds kPauseForMemory{1};
+
+void finish(const HttpCall& call, const HttpResponse& response) {
+  if (const std::shared_ptr<void> owner = call.owner.lock()) call.finish(response);
+}
 
 struct Job {
+  explicit Job(HttpCall given) : call(std::move(given)) {}
+  Job(const Job&) = delete;
+  Job& operator=(const Job&) = delete;
+
+  // Only a failed allocation drops a job that is still wanted, and its owner must not wait for ever.
+  ~Job() {
+    transfer.reset();
+    while (!call.owner.expired()) {
+      try {
+        finish({.failure = "out of memory"});
+      } catch (const std::bad_alloc&) {
+        std::this_thread::sleep_for(kPauseForMemory);
+      }
+    }
+  }
+
+  void finish(const HttpResponse& response) {
+    rabbet::finish(call, response);
+    call.owner.reset();
+  }
+
   HttpCall call;
   int attempts = 0;
   std::optional<Transfer> transfer;
 };
 
 using JobPtr = std::unique_ptr<Job>;
-
-void finish(const HttpCall& call, const HttpResponse& response) {
-  if (const std::shared_ptr<void> owner = call.owner.lock()) call.finish(response);
-}
 
 void start_libcurl() {
   try {
@@ -61,7 +83,8 @@ class Transfers {
   // Safe from any thread.
   void wake() const { curl_multi_wakeup(multi_.get()); }
 
-  void add(HttpCall call) { waiting_.emplace(Clock::now(), std::make_unique<Job>(std::move(call))); }
+  // Takes `call` only once there is a job to answer for it.
+  void add(HttpCall& call) { waiting_.emplace(Clock::now(), std::make_unique<Job>(std::move(call))); }
 
   // Does what can be done, and then waits until there is more.
   void advance() {
@@ -81,8 +104,8 @@ class Transfers {
   }
 
   void fail_all(const HttpResponse& response) {
-    while (!active_.empty()) finish(remove(active_.begin()->first)->call, response);
-    for (const auto& [time, job] : std::exchange(waiting_, {})) finish(job->call, response);
+    while (!active_.empty()) remove(active_.begin()->first)->finish(response);
+    for (const auto& [time, job] : std::exchange(waiting_, {})) job->finish(response);
   }
 
  private:
@@ -103,7 +126,7 @@ class Transfers {
         throw Error(ErrorKind::kIo, "libcurl has failed");
       active_.emplace(handle, std::move(job));
     } catch (const Error& error) {
-      finish(job->call, {.failure = error.message()});
+      job->finish({.failure = error.message()});
     }
   }
 
@@ -114,7 +137,7 @@ class Transfers {
 
   void conclude(JobPtr job, CURLcode code) {
     job->transfer->end(code);
-    if (!job->transfer->may_retry()) return finish(job->call, job->transfer->response());
+    if (!job->transfer->may_retry()) return job->finish(job->transfer->response());
     HttpResponse response = job->transfer->response();
     job->transfer.reset();
     if (++job->attempts < kMaxAttempts) {
@@ -123,7 +146,7 @@ class Transfers {
       return;
     }
     response.failure = response.problem() + ", in each of " + std::to_string(kMaxAttempts) + " attempts";
-    finish(job->call, response);
+    job->finish(response);
   }
 
   // Chance keeps calls that failed together from coming back together.
@@ -175,18 +198,28 @@ class CurlClient final : public HttpClient {
 
   // Whether to go on.
   bool take_inbox() {
-    const std::scoped_lock lock(mutex_);
-    for (HttpCall& call : std::exchange(inbox_, {})) transfers_->add(std::move(call));
-    return !is_stopped_;
+    std::unique_lock lock(mutex_);
+    taken_.splice(taken_.end(), inbox_);
+    const bool goes_on = !is_stopped_;
+    lock.unlock();
+    for (; !taken_.empty(); taken_.pop_front()) transfers_->add(taken_.front());
+    return goes_on;
   }
 
   void run() {
-    while (take_inbox()) transfers_->advance();
-    transfers_->fail_all(stopped());
+    while (true) {
+      try {
+        while (take_inbox()) transfers_->advance();
+        return transfers_->fail_all(stopped());
+      } catch (const std::bad_alloc&) {
+        std::this_thread::sleep_for(kPauseForMemory);
+      }
+    }
   }
 
   std::mutex mutex_;
-  std::vector<HttpCall> inbox_;
+  std::list<HttpCall> inbox_;
+  std::list<HttpCall> taken_;  // The thread's own.
   bool is_stopped_ = false;
   std::optional<Transfers> transfers_;
   std::thread thread_;

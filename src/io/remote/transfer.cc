@@ -39,6 +39,21 @@ std::string error_code(std::string_view page) {
   return page.substr(code.size()).starts_with('<') ? " (" + code + ")" : std::string();
 }
 
+// For libcurl's callbacks, which no exception may leave.
+template <typename Work>
+bool succeeds(const Work& work, std::string& failure) {
+  try {
+    try {
+      work();
+    } catch (const Error& error) {
+      failure = error.message();
+    }
+  } catch (const std::bad_alloc&) {
+    failure = "out of memory";  // Short enough to need none.
+  }
+  return failure.empty();
+}
+
 }  // namespace
 
 std::string HttpResponse::problem() const {
@@ -90,20 +105,14 @@ void Transfer::sign(const S3Access& access) {
 }
 
 size_t Transfer::on_header(char* bytes, size_t /*size*/, size_t count, void* transfer) {
-  static_cast<Transfer*>(transfer)->take_header({bytes, count});
-  return count;
+  Transfer& self = *static_cast<Transfer*>(transfer);
+  return succeeds([&] { self.take_header({bytes, count}); }, self.response_.failure) ? count : 0;
 }
 
 size_t Transfer::on_body(char* bytes, size_t /*size*/, size_t count, void* transfer) {
   Transfer& self = *static_cast<Transfer*>(transfer);
-  try {
-    self.has_enough_ = !self.take_body({bytes, count});
-  } catch (const Error& error) {
-    self.response_.failure = error.message();
-  } catch (const std::bad_alloc&) {
-    self.response_.failure = "there is no memory for it";
-  }
-  return self.has_enough_ || !self.response_.failure.empty() ? 0 : count;
+  const auto take = [&] { self.has_enough_ = !self.take_body({bytes, count}); };
+  return succeeds(take, self.response_.failure) && !self.has_enough_ ? count : 0;
 }
 
 void Transfer::take_header(std::string_view line) {

@@ -1,10 +1,12 @@
 #include "io/write/staging.h"
 
 #include <fcntl.h>
+#include <ftw.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
+#include <cstdio>
 #include <cstdlib>
 
 namespace rabbet {
@@ -16,6 +18,16 @@ constexpr std::string_view kTemplate = ".rabbet-partial-XXXXXX";
 
 Descriptor open_folder(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
+}
+
+// Unlike fs::remove_all, this cannot throw for want of memory.
+void remove_tree(const char* path) {
+  constexpr int kMaxOpenFolders = 16;
+  const auto remove = [](const char* entry, const struct stat*, int, FTW*) {
+    std::remove(entry);
+    return 0;
+  };
+  nftw(path, remove, kMaxOpenFolders, FTW_DEPTH | FTW_PHYS);  // NOLINT(concurrency-mt-unsafe): no FTW_CHDIR.
 }
 
 // What cannot be removed, such as another user's, stays.
@@ -37,17 +49,19 @@ Staging::Staging(const fs::path& parent, const std::string& target) {
   do {
     std::string name = parent / kTemplate;
     check_written(mkdtemp(name.data()) != nullptr ? 0 : -1, target);
-    path_ = name;
-    lock_ = open_folder(path_);
-    if (!lock_ && errno != ENOENT) check_written(lock_.number(), target);
+    try {
+      path_ = name;
+      lock_ = open_folder(path_);
+      if (!lock_ && errno != ENOENT) check_written(lock_.number(), target);
+    } catch (...) {
+      remove_tree(name.c_str());
+      throw;
+    }
     if (lock_) flock(lock_.number(), LOCK_EX);
   } while (!lock_ || !fs::exists(path_));
 }
 
-Staging::~Staging() {
-  std::error_code ignored;
-  fs::remove_all(path_, ignored);
-}
+Staging::~Staging() { remove_tree(path_.c_str()); }
 
 bool Staging::is_staging(const fs::path& path) {
   const std::string name = path.filename();
