@@ -14,6 +14,8 @@ namespace {
 
 // Of one expression. Tracing each takes a walk over the plan.
 constexpr size_t kMaxColumnsTraced = 4;
+// For one column. The paths to its sources can double with each shared plan or projection.
+constexpr size_t kMaxDefinitionsFollowed = 1024;
 
 // How many of `values` equally likely values turn up in `draws` draws.
 double values_drawn(double values, double draws) {
@@ -73,7 +75,10 @@ ColumnEstimate Estimator::column(const Expr& expr, Scope scope) const {
 std::optional<ColumnEstimate> Estimator::find_column(ColumnId id, const PlanNode& node) const {
   std::optional<ColumnEstimate> estimate;
   if (const std::optional<size_t> position = definition_position(node, id)) {
-    estimate = defined_column(*position, node);
+    if (open_definitions_++ == 0) followed_definitions_ = 0;
+    estimate = ++followed_definitions_ <= kMaxDefinitionsFollowed ? defined_column(*position, node)
+                                                                  : unknown_column(node);
+    --open_definitions_;
   }
   for (size_t side = 0; !estimate && side < node.inputs.size(); ++side) {
     estimate = find_column(id, *node.inputs[side]);

@@ -98,6 +98,9 @@ class Estimator {
   SharedPlans shared_;
   bool sample_;
   mutable std::map<std::pair<const Table*, size_t>, ColumnEstimate> table_columns_;
+  // Of the column that is being traced: how many definitions are open, and how many have been followed.
+  mutable size_t open_definitions_ = 0;
+  mutable size_t followed_definitions_ = 0;
 };
 
 // The estimate of an annotated node.

@@ -10,6 +10,17 @@
 namespace rabbet {
 namespace {
 
+// To columns, in any one expression.
+size_t most_references(const Project& project) {
+  size_t most = 1;
+  for (const Assignment& assignment : project.columns) {
+    size_t references = 0;
+    for_each_column(*assignment.expr, [&](const Expr&) { ++references; });
+    most = std::max(most, references);
+  }
+  return most;
+}
+
 bool has_only_movable_exprs(const PlanNode& node, const Properties& properties) {
   bool movable = true;
   for_each_expr(node, [&](const ExprPtr& expr) { movable = movable && properties.is_movable(*expr, node); });
@@ -32,9 +43,11 @@ class GraphBuilder {
   }
 
  private:
-  // `reserved` relations are still to come from elsewhere in the tree.
-  void take_apart(PlanPtr plan, size_t reserved) {
-    const bool has_room = graph_.relations.size() + reserved + 2 <= kMaxRelations;
+  // `reserved` relations are still to come from elsewhere in the tree. Writing out the projections above
+  // makes up to `copies` of an expression.
+  void take_apart(PlanPtr plan, size_t reserved, size_t copies = 1) {
+    constexpr size_t kMaxCopies = 1024;
+    const bool has_room = graph_.relations.size() + reserved + 2 <= kMaxRelations && copies <= kMaxCopies;
     const bool is_projection = plan->as<Project>() != nullptr;
     const bool continues = is_projection ? starts_join_graph(*plan->inputs[0], properties_) &&
                                                has_only_movable_exprs(*plan, properties_)
@@ -42,7 +55,7 @@ class GraphBuilder {
     if (!has_room || !continues) return add_relation({.plan = std::move(plan)});
 
     if (is_projection) {
-      take_apart(std::move(plan->inputs[0]), reserved);
+      take_apart(std::move(plan->inputs[0]), reserved, copies * most_references(*plan->as<Project>()));
       for (const auto& [column, expr] : plan->as<Project>()->columns) {
         if (is_column(expr) && expr->column == column.id) continue;
         graph_.computed.push_back({column, substitute(expr, computed_)});
@@ -52,21 +65,21 @@ class GraphBuilder {
     }
     auto* join = plan->as<Join>();
     if (join != nullptr) prefer_left_kind(*plan);
-    if (join != nullptr && join->kind != JoinKind::kInner) return attach(std::move(plan), reserved);
+    if (join != nullptr && join->kind != JoinKind::kInner) return attach(std::move(plan), reserved, copies);
 
     Conjuncts movable = std::move(join != nullptr ? join->conditions : plan->as<Filter>()->conjuncts);
     const Conjuncts unmovable =
         extract_if(movable, [&](const ExprPtr& e) { return !properties_.is_movable(*e, *plan); });
     for (size_t i = 0; i < plan->inputs.size(); ++i) {
-      take_apart(std::move(plan->inputs[i]), reserved + plan->inputs.size() - 1 - i);
+      take_apart(std::move(plan->inputs[i]), reserved + plan->inputs.size() - 1 - i, copies);
     }
     for (const ExprPtr& conjunct : movable) movable_.push_back(substitute(conjunct, computed_));
     for (const ExprPtr& conjunct : unmovable) unmovable_.push_back(substitute(conjunct, computed_));
   }
 
-  void attach(PlanPtr plan, size_t reserved) {
+  void attach(PlanPtr plan, size_t reserved, size_t copies) {
     const RelationSet first_on_left = only(graph_.relations.size());
-    take_apart(std::move(plan->inputs[0]), reserved + 1);
+    take_apart(std::move(plan->inputs[0]), reserved + 1, copies);
     RelationSet needs = 0;
     for_each_expr(*plan, [&](ExprPtr& expr) {
       expr = substitute(expr, computed_);

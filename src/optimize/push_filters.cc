@@ -106,8 +106,13 @@ class FilterPusher {
       keys.add(column.id);
       any_key = true;
     }
-    const Conjuncts passing = any_key ? take_for_groups(conjuncts, keys, node) : Conjuncts();
-    push(node.inputs[0], translated(passing, definitions(aggregate.keys)));
+    const Substitution replacements = definitions(aggregate.keys);
+    const auto fits = [&](const ExprPtr& conjunct) { return can_substitute(*conjunct, replacements); };
+    const bool computes =
+        std::ranges::any_of(aggregate.keys, [](const Assignment& key) { return !is_column(key.expr); });
+    const bool may_pass = any_key && (!computes || std::ranges::all_of(conjuncts, fits));
+    push(node.inputs[0],
+         translated(may_pass ? take_for_groups(conjuncts, keys, node) : Conjuncts(), replacements));
   }
 
   void push_into(PlanNode& node, Window& window, Conjuncts& conjuncts) {

@@ -1,6 +1,7 @@
 #include "plan/properties.h"
 
 #include <algorithm>
+#include <map>
 
 #include "expr/inspect.h"
 #include "plan/expr_facts.h"
@@ -43,24 +44,32 @@ ColumnSet sources_of(const Project& project, const ColumnSet& columns) {
   return sources;
 }
 
-}  // namespace
+// One question about a plan. The paths to a node can double with each step above it, so facts are remembered,
+// and the search for keys gives up in time.
+class Inquiry {
+ public:
+  explicit Inquiry(const SharedPlans& shared) : shared_(shared) {}
 
-SharedPlans::SharedPlans(const PlanNode& root) {
-  for_each_node(root, [&](const PlanNode& node) {
-    if (const auto* with = node.as<With>()) withs_[with->id] = &node;
-  });
-}
+  ExprFacts output_facts(const Expr& expr, const PlanNode& node) {
+    return derive_facts(expr, [&](ColumnId id) { return column_facts(id, node).value_or(Facts{}); });
+  }
+  Facts input_facts(const Expr& expr, const PlanNode& node);
+  bool is_unique(const PlanNode& node, const ColumnSet& columns);
+  bool matches_once(const PlanNode& join, size_t side);
 
-const PlanNode* SharedPlans::find(const SharedRead& read) const {
-  const auto found = withs_.find(read.id);
-  return found == withs_.end() ? nullptr : found->second;
-}
+ private:
+  // Nothing if neither `node` nor a node below it defines the column.
+  std::optional<Facts> column_facts(ColumnId id, const PlanNode& node);
+  std::optional<Facts> defined_facts(ColumnId id, const PlanNode& node);
+  std::optional<Facts> computed_facts(size_t index, const PlanNode& node);
+  Facts call_facts(const AggregateCall& call, const PlanNode& node);
 
-Facts Properties::output_facts(const Expr& expr, const PlanNode& node) const {
-  return derive_facts(expr, [&](ColumnId id) { return column_facts(id, node).value_or(Facts{}); });
-}
+  const SharedPlans& shared_;
+  std::map<std::pair<const PlanNode*, ColumnId>, Facts> known_;
+  size_t visits_ = 0;
+};
 
-Facts Properties::input_facts(const Expr& expr, const PlanNode& node) const {
+Facts Inquiry::input_facts(const Expr& expr, const PlanNode& node) {
   return derive_facts(expr, [&](ColumnId id) {
     for (const PlanPtr& input : node.inputs) {
       if (const std::optional<Facts> facts = column_facts(id, *input)) return *facts;
@@ -69,16 +78,7 @@ Facts Properties::input_facts(const Expr& expr, const PlanNode& node) const {
   });
 }
 
-bool Properties::may_fail(const Expr& expr, const PlanNode& node) const {
-  return is_fallible(expr) &&
-         derive_facts(expr, [&](ColumnId id) { return column_facts(id, node).value_or(Facts{}); }).may_fail;
-}
-
-bool Properties::is_movable(const Expr& expr, const PlanNode& node) const {
-  return !is_volatile(expr) && !may_fail(expr, node);
-}
-
-std::optional<Facts> Properties::column_facts(ColumnId id, const PlanNode& node) const {
+std::optional<Facts> Inquiry::column_facts(ColumnId id, const PlanNode& node) {
   std::optional<Facts> facts = defined_facts(id, node);
   const auto* join = node.as<Join>();
   for (size_t side = 0; !facts && side < node.inputs.size(); ++side) {
@@ -91,11 +91,15 @@ std::optional<Facts> Properties::column_facts(ColumnId id, const PlanNode& node)
   return facts;
 }
 
-std::optional<Facts> Properties::defined_facts(ColumnId id, const PlanNode& node) const {
+std::optional<Facts> Inquiry::defined_facts(ColumnId id, const PlanNode& node) {
   const std::optional<size_t> position = definition_position(node, id);
   if (!position) return std::nullopt;
-  const size_t index = *position;
-  if (const auto* scan = node.as<Scan>()) return table_facts(*scan->table, scan->columns[index]);
+  if (const auto* scan = node.as<Scan>()) return table_facts(*scan->table, scan->columns[*position]);
+  if (const auto found = known_.find({&node, id}); found != known_.end()) return found->second;
+  return known_[{&node, id}] = computed_facts(*position, node).value_or(Facts{});
+}
+
+std::optional<Facts> Inquiry::computed_facts(size_t index, const PlanNode& node) {
   if (const auto* project = node.as<Project>()) return input_facts(*project->columns[index].expr, node);
   if (const auto* aggregate = node.as<Aggregate>()) {
     const size_t keys = aggregate->keys.size();
@@ -124,7 +128,7 @@ std::optional<Facts> Properties::defined_facts(ColumnId id, const PlanNode& node
   return Facts{};
 }
 
-Facts Properties::call_facts(const AggregateCall& call, const PlanNode& node) const {
+Facts Inquiry::call_facts(const AggregateCall& call, const PlanNode& node) {
   const std::string& name = call.function->signature().name;
   if (name == "count" || name == "count_star") return kCountFacts;
   if ((name == "min" || name == "max") && call.arguments[0]->type == call.output.type) {
@@ -133,7 +137,9 @@ Facts Properties::call_facts(const AggregateCall& call, const PlanNode& node) co
   return {};
 }
 
-bool Properties::is_unique(const PlanNode& node, const ColumnSet& columns) const {
+bool Inquiry::is_unique(const PlanNode& node, const ColumnSet& columns) {
+  constexpr size_t kMaxVisits = 10'000;
+  if (++visits_ > kMaxVisits) return false;
   if (const auto* scan = node.as<Scan>())
     return scan->table->knows_row_count() && scan->table->row_count() <= 1;
   if (const auto* values = node.as<Values>()) return values->rows.size() <= 1;
@@ -181,7 +187,7 @@ bool Properties::is_unique(const PlanNode& node, const ColumnSet& columns) const
   return repeats_no_row && is_unique(*node.inputs.back(), columns);
 }
 
-bool Properties::matches_once(const PlanNode& join, size_t side) const {
+bool Inquiry::matches_once(const PlanNode& join, size_t side) {
   const ColumnSet columns = output_set(*join.inputs[side]);
   ColumnSet keys;
   for (const ExprPtr& condition : join.as<Join>()->conditions) {
@@ -190,6 +196,43 @@ bool Properties::matches_once(const PlanNode& join, size_t side) const {
     if (sides && is_column(sides->right)) keys.add(sides->right->column);
   }
   return is_unique(*join.inputs[side], keys);
+}
+
+}  // namespace
+
+SharedPlans::SharedPlans(const PlanNode& root) {
+  for_each_node(root, [&](const PlanNode& node) {
+    if (const auto* with = node.as<With>()) withs_[with->id] = &node;
+  });
+}
+
+const PlanNode* SharedPlans::find(const SharedRead& read) const {
+  const auto found = withs_.find(read.id);
+  return found == withs_.end() ? nullptr : found->second;
+}
+
+Facts Properties::output_facts(const Expr& expr, const PlanNode& node) const {
+  return Inquiry(shared_).output_facts(expr, node);
+}
+
+Facts Properties::input_facts(const Expr& expr, const PlanNode& node) const {
+  return Inquiry(shared_).input_facts(expr, node);
+}
+
+bool Properties::may_fail(const Expr& expr, const PlanNode& node) const {
+  return is_fallible(expr) && Inquiry(shared_).output_facts(expr, node).may_fail;
+}
+
+bool Properties::is_movable(const Expr& expr, const PlanNode& node) const {
+  return !is_volatile(expr) && !may_fail(expr, node);
+}
+
+bool Properties::is_unique(const PlanNode& node, const ColumnSet& columns) const {
+  return Inquiry(shared_).is_unique(node, columns);
+}
+
+bool Properties::matches_once(const PlanNode& join, size_t side) const {
+  return Inquiry(shared_).matches_once(join, side);
 }
 
 std::optional<Range> stored_range(const ColumnStatistics& statistics) {

@@ -50,11 +50,6 @@ class Properties {
   [[nodiscard]] bool matches_once(const PlanNode& join, size_t side) const;
 
  private:
-  // Nothing if neither `node` nor a node below it defines the column.
-  [[nodiscard]] std::optional<Facts> column_facts(ColumnId id, const PlanNode& node) const;
-  [[nodiscard]] std::optional<Facts> defined_facts(ColumnId id, const PlanNode& node) const;
-  [[nodiscard]] Facts call_facts(const AggregateCall& call, const PlanNode& node) const;
-
   SharedPlans shared_;
 };
 

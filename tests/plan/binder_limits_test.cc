@@ -77,6 +77,28 @@ TEST(BinderLimits, ColumnsAndTypesCannotGrowWithoutBound) {
       is_refused(chain(40, std::string(50, '[') + "x" + std::string(50, ']') + " AS x"), "1000 levels"));
 }
 
+TEST(BinderLimits, PathsThatDoubleWithEachStepAreNotAllFollowed) {
+  const auto count_after = [](const std::string& first, const std::string& before, const std::string& after) {
+    const auto step = [&](int i) {
+      const std::string input = "c" + to_string(i);
+      return "c" + to_string(i + 1) + " AS (" + before + input +
+             (after.ends_with(' ') ? after + input : after) + ")";
+    };
+    return number_from("WITH c0 AS (" + first + "), " + repeat(40, ",", step) +
+                       " SELECT count(DISTINCT x) FROM c40 JOIN range(3) ON x = range WHERE x + 1 > 0");
+  };
+  const std::string zero = "SELECT range AS x FROM range(1)";
+  EXPECT_EQ(count_after(zero, "SELECT x + x AS x FROM ", " WHERE x < 1"), 1);
+  EXPECT_EQ(count_after(zero, "FROM ", " NATURAL JOIN "), 1);
+  EXPECT_EQ(count_after(zero, "FROM ", " UNION FROM "), 1);
+  const std::string choice = "SELECT CASE WHEN x > 5 THEN x WHEN x < 0 THEN x ELSE 0 END AS x FROM ";
+  EXPECT_EQ(count_after(zero, choice, " GROUP BY 1"), 1);
+  EXPECT_EQ(count_after("SELECT range AS x FROM range(9) NATURAL JOIN range(9) b", choice, ""), 1);
+  const auto pivot = [](int) { return "SELECT #1 AS x FROM (PIVOT ("; };
+  EXPECT_TRUE(is_refused(repeat(40, "", pivot) + zero + repeat(40, "", [](int) { return ") ON x)"; }),
+                         "100000 times"));
+}
+
 TEST(BinderLimits, CountsThatAShortTextCanMultiplyHaveLimits) {
   const auto number = [](int i) { return "range + " + to_string(i); };
   EXPECT_TRUE(is_refused("SELECT 1 FROM range(1) GROUP BY CUBE(" + repeat(13, ",", number) + ")", "4096"));

@@ -27,7 +27,8 @@ DepthGuard::DepthGuard(const Context& context) : statement_(*context.statement) 
 void count_expansion(const Context& context) {
   if (++context.statement->expansions > kMaxExpansions) {
     fail("the query uses views, macros and inlined CTEs more than " + std::to_string(kMaxExpansions) +
-         " times");
+             " times",
+         "A PIVOT that has to find its values counts as 100.");
   }
 }
 

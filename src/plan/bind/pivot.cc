@@ -20,6 +20,8 @@
 namespace rabbet::bind {
 namespace {
 
+constexpr size_t kExpansionsPerSearch = 100;
+
 // The rows of the source that go into one group of columns.
 struct Slice {
   std::string name;
@@ -37,6 +39,9 @@ void check_width(size_t columns) {
 
 // The distinct values that are not NULL, in the order of their spellings.
 std::vector<Value> find_values(const ast::Pivot& pivot, const ast::Pivot::On& on, const Context& context) {
+  // The source is bound once more for this, which doubles the searches of any PIVOT within it.
+  context.statement->expansions += kExpansionsPerSearch - 1;
+  count_expansion(context);
   const auto rows = run_now("the values of a PIVOT", context, [&] {
     if (on.query) return bind_query(*on.query, context);
     Source source = bind_from(*pivot.source, context);
