@@ -218,7 +218,8 @@ class Queries:
         return Node((clause, having)), Source(source.text, columns, columns, rows)
 
     def group_key(self, source: Source) -> Column:
-        column = self.make.pick(source.columns)
+        diverse = [column for column in source.columns if (column.values or 0) > 10_000]
+        column = self.make.pick(diverse if diverse and self.make.chance(0.4) else source.columns)
         if column.kind == INTEGER and self.make.chance(0.3):
             template, values = self.make.pick([("({} % 3)", 5), ("({} // 4)", column.values)])
             return Column(sql(template, column.text), INTEGER, values)

@@ -80,6 +80,23 @@ class Sources:
         names = f"({', '.join(f'c{i}' for i in range(len(kinds)))})" if name_columns else ""
         return Source(sql(f"{{}} {alias}{names}", text), columns, columns, rows)
 
+    def underestimated(self, table: Source) -> Source:
+        """Some columns of a table, behind conditions that seem to pass few rows and pass all.
+
+        That makes a join change sides, and an aggregate keep as many groups as the table has rows.
+        """
+        columns = [self.make.pick(table.columns) for _ in range(2)]
+        key = table.identity[0].text
+        text = sql(
+            f"(SELECT {key}, max({{}}), min({{}}) FROM {{}} GROUP BY {key}"
+            f" HAVING count(*) + min({key}) > 0 AND count(*) + max({key}) > 0)",
+            *(column.text for column in columns),
+            table.text,
+        )
+        kinds = [INTEGER, *(column.kind for column in columns)]
+        source = self.derived(text, kinds, table.rows, name_columns=True)
+        return replace(source, identity=source.columns[:1])
+
     def single(self, context: Context) -> Source:
         ctes = [(name, query) for name, query in context.ctes if query.rows <= context.max_rows]
         if ctes and self.make.chance(0.6):
@@ -96,7 +113,8 @@ class Sources:
             return self.derived("range(5)", [INTEGER], 5, name_columns=True)
         if self.make.chance(0.06):
             return self.reshaped(context)
-        return self.table(context.max_rows)
+        table = self.table(context.max_rows)
+        return self.underestimated(table) if self.make.chance(0.03) else table
 
     def joined(self, context: Context) -> Source:
         earlier = [source for source in self.repeatable if source.rows <= context.max_rows]
@@ -126,7 +144,7 @@ class Sources:
     def join(self, left: Source, context: Context) -> Source:
         room = replace(context, max_rows=context.max_rows // max(left.rows, 1))
         if room.max_rows < 6 or self.make.chance(0.15):
-            return self.lookup(left)
+            return self.lookup(left, context.max_rows)
         if context.depth > 0 and self.make.chance(0.12):
             return self.lateral(left, room)
         if self.make.chance(0.05):
@@ -157,11 +175,13 @@ class Sources:
             )
         return condition
 
-    def lookup(self, left: Source) -> Source:
+    def lookup(self, left: Source, max_rows: int = 0) -> Source:
         """A join to a table's unique column, which adds no rows however large the table is."""
         # With a constant for a key, every pair of rows may have to be tried.
         has_key = any(column.kind == INTEGER for column in left.columns)
         right = self.table(max(100, left.rows) if has_key else 0)
+        if has_key and self.make.chance(0.25):
+            right = self.underestimated(self.table(max(max_rows, 100)))
         as_of = ["ASOF", "ASOF LEFT"] * has_key
         kind = self.make.pick(["INNER", "INNER", "INNER", "LEFT", "LEFT", "FULL", *as_of])
         operator = self.make.pick(INEQUALITIES) if "ASOF" in kind else "="
