@@ -75,6 +75,20 @@ def test_ten_thousand_columns_are_written_and_read(rabbet, kind):
     assert rows == [",".join(str(first + i) for i in range(10_000)) for first in (1, 2)]
 
 
+@pytest.mark.parametrize("kind", ["csv", "jsonl", "json"])
+def test_short_records_of_a_wide_table_are_parsed_some_at_a_time(lines, tmp_path, kind):
+    names = [f"c{i}" for i in range(300)]
+    records = [dict.fromkeys(names, -1)] + [{"c0": n} for n in range(12_000)]
+    texts = {
+        "csv": "\r\n".join(",".join(map(str, row)) for row in [names, *(each.values() for each in records)]),
+        "jsonl": "\n".join(map(json.dumps, records)),
+        "json": json.dumps(records),
+    }
+    (tmp_path / f"a.{kind}").write_text(texts[kind])
+    relation = "read_csv('a.csv', null_padding = true)" if kind == "csv" else f"'a.{kind}'"
+    assert lines(f"SELECT coalesce(*COLUMNS(*)) FROM {relation}") == [str(n) for n in range(-1, 12_000)]
+
+
 def test_more_columns_than_the_limit_are_refused(complaint, tmp_path):
     (tmp_path / "a.csv").write_text("1," * 100_000 + "1\n")
     assert '"a.csv", line 1: the table has more than the limit of 100000 columns' in complaint("FROM 'a.csv'")

@@ -1,5 +1,8 @@
 #include "catalog/text/text_scan.h"
 
+#include <algorithm>
+#include <utility>
+
 #include "expr/evaluator.h"
 #include "expr/positions.h"
 #include "observe/step_meter.h"
@@ -24,6 +27,31 @@ struct Morsel {
   uint64_t sequence = 0;
 };
 
+size_t count_vectors(const Type& type) {
+  size_t count = 1;
+  for (const Field& field : type.fields()) count += count_vectors(field.type);
+  return count;
+}
+
+// How much of `text` to parse at once. A record of a few bytes can be NULL in thousands of columns, so in a
+// wide table the cells have to be counted. A record has a line break or a brace of its own.
+size_t bytes_to_parse(std::string_view text, size_t width, const RecordLayout& records) {
+  constexpr size_t kWide = 128;
+  constexpr size_t kUsualCells = size_t{1} << 20;
+  if (width < kWide) return text.size();
+  const auto marks_record = [](char c) { return c == '\n' || c == '\r' || c == '{'; };
+  const size_t most_rows = std::max(kUsualCells, text.size()) / width + 1;
+  size_t end = 0;
+  // A stretch is counted without a branch, and is too short to add many rows.
+  for (size_t rows = 0; rows < most_rows && end < text.size(); end += most_rows) {
+    rows += std::ranges::count_if(text.substr(end, most_rows), marks_record);
+  }
+  for (; end < text.size(); end *= 2) {
+    if (const size_t whole = records.cut(text.substr(0, end)); whole > 0) return whole;
+  }
+  return text.size();
+}
+
 class TextScan final : public TableScan {
  public:
   TextScan(const TextTable& table, ScanRequest request, std::vector<size_t> columns, ParsePurpose purpose)
@@ -47,6 +75,7 @@ class TextScan final : public TableScan {
     explicit Cursor(TextScan& scan) : scan_(scan), parser_(scan.table_.parser(scan.columns_, scan.purpose_)) {
       Layout layout;
       for (const ScanColumn& column : scan.request_.columns) layout.push_back(column.column);
+      for (const Column& column : layout) width_ += count_vectors(column.type);
       output_ = positions_of(scan.request_.output, layout);
       if (!scan.request_.filters.empty()) predicate_.emplace(scan.request_.filters, layout);
     }
@@ -57,10 +86,13 @@ class TextScan final : public TableScan {
       if (given_ == rows_.rows) {
         rows_ = {};  // So that its memory serves the next.
         given_ = 0;
-        auto claimed = scan_.claim(file_, io_);
-        if (auto* arrival = std::get_if<EventPtr>(&claimed)) return std::move(*arrival);
-        if (!std::holds_alternative<Morsel>(claimed)) return Finished{};
-        load(std::get<Morsel>(claimed));
+        if (!unparsed_) {
+          auto claimed = scan_.claim(file_, io_);
+          if (auto* arrival = std::get_if<EventPtr>(&claimed)) return std::move(*arrival);
+          if (!std::holds_alternative<Morsel>(claimed)) return Finished{};
+          morsel_ = std::get<Morsel>(claimed);
+        }
+        load();
         if (rows_.rows == 0) return Batch{.sequence = rows_.sequence};
       }
       // Batches of equal size, rather than full ones and a remnant.
@@ -77,17 +109,22 @@ class TextScan final : public TableScan {
     }
 
    private:
-    void load(const Morsel& morsel) {
-      std::optional<TextChunk> chunk;
+    void load() {
+      std::optional<TextChunk> chunk = std::exchange(unparsed_, {});
       try {
-        chunk = file_->reader.read(morsel.block, io_);
-        if (chunk) rows_ = parser_->parse(file_->index, *chunk);
+        if (!chunk) chunk = file_->reader.read(morsel_.block, io_);
+        if (chunk) {
+          const size_t bytes =
+              bytes_to_parse(chunk->text(), width_, scan_.table_.corpus()->records(file_->index));
+          if (bytes < chunk->bytes.size()) unparsed_ = chunk->after(bytes);
+          rows_ = parser_->parse(file_->index, chunk->first(bytes));
+        }
       } catch (const TextFault& fault) {
         throw file_->reader.file().report(fault);
       }
       if (rows_.rows > 0) scan_.table_.add_constants(file_->index, scan_.columns_, rows_);
-      rows_.sequence = morsel.sequence;
-      scan_.finish_morsel(chunk && chunk->is_last);
+      rows_.sequence = morsel_.sequence;
+      if (!unparsed_) scan_.finish_morsel(chunk && chunk->is_last);
     }
 
     TextScan& scan_;
@@ -95,7 +132,10 @@ class TextScan final : public TableScan {
     std::vector<size_t> output_;
     std::optional<Predicate> predicate_;
     std::shared_ptr<OpenFile> file_;
-    Batch rows_;  // Of the morsel at hand.
+    size_t width_ = 0;
+    Morsel morsel_;
+    Batch rows_;                         // Of the morsel.
+    std::optional<TextChunk> unparsed_;  // What follows them in it.
     size_t given_ = 0;
     IoFigures* io_ = nullptr;
   };
