@@ -27,7 +27,7 @@ def fuzz_target(fuzzer: Path, target: str, seconds: int) -> bool:
         fuzzer,
         f"--target={target}",
         f"-max_total_time={seconds}",
-        "-verbosity=0",
+        "-print_funcs=0",
         "-print_final_stats=1",
         *LIMITS,
         *places,

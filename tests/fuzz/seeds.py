@@ -78,6 +78,13 @@ def parquet_files(program):
                 **options,
             )
             yield out.getvalue()
+    # Pages and dictionaries that are long enough to be decompressed only in part.
+    for coded, version, nulls in itertools.product([False, True], ["1.0", "2.0"], [0, 9]):
+        words = [None if nulls and row % nulls == 0 else f"{row:0100}" for row in range(500)]
+        out = io.BytesIO()
+        table = pa.table({"id": range(500), "word": words})
+        pq.write_table(table, out, store_schema=False, use_dictionary=coded, data_page_version=version)
+        yield from 6 * [out.getvalue()]
     with tempfile.TemporaryDirectory() as folder:
         for value in (
             "INTERVAL (range) DAY",
