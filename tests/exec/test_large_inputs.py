@@ -130,6 +130,13 @@ def test_distinct_calls_beside_others(rabbet, key, value, options):
     check(rabbet, [f"SELECT {checksums} FROM (SELECT k, {calls} FROM {rows} GROUP BY k)"], options)
 
 
+def test_many_distinct_lists_share_little_memory(rabbet):
+    counts = " + ".join(f"count(DISTINCT i * {1000003 + k} % 9000000011)" for k in range(20))
+    long_values = "SELECT count(*) n, count(DISTINCT repeat('x', 3000) || i) d FROM range(12000) r(i)"
+    queries = [f"SELECT {counts} AS n FROM range(150000) r(i)", long_values]
+    check(rabbet, queries, ["--threads", "2", "--memory-limit", "24MB"])
+
+
 @pytest.mark.parametrize("shape", ["wide", "text"])
 @pytest.mark.parametrize(
     ("number", "wanted"),

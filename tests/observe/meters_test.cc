@@ -7,6 +7,7 @@
 #include "base/arena.h"
 #include "base/memory_pool.h"
 #include "exec/combinators.h"
+#include "exec/options.h"
 #include "exec/rows/exchange.h"
 #include "exec/rows/key_table.h"
 #include "exec/task.h"
@@ -243,7 +244,9 @@ TEST(HashTables, CountEachDoublingAndOutliveTheTable) {
 TEST(Exchanges, HoldTheirPagesUntilEachPartitionIsTaken) {
   const auto pool = MemoryPool::make_root(1 << 20);
   const RowLayout layout({TypeId::kBigInt});
-  Exchange exchange(layout, {0, 2}, *pool, "");
+  const ExecutionOptions options;
+  Spiller spiller(options, pool, nullptr);
+  Exchange exchange(layout, {0, 2}, spiller);
   StepMeter meter;
   ExchangeWriter writer(exchange, &meter);
   KeyEncoder encoder(layout);

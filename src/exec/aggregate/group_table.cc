@@ -62,7 +62,8 @@ bool GroupTable::must_spill() const {
   const size_t outside = arena_.allocated_bytes();
   const size_t held = size() * layout_.row_bytes() + outside + (writer_ ? writer_->held_bytes() : 0);
   // States that grow are copied whole, be it to write them or to merge them.
-  return spiller_.must_spill(held, layout_.has_growing_states() ? outside * spiller_.options().tasks : 0);
+  return spiller_.must_spill(held * tables_,
+                             layout_.has_growing_states() ? outside * spiller_.options().tasks : 0);
 }
 
 bool GroupTable::is_short_of_memory() const {
@@ -74,7 +75,10 @@ void GroupTable::flush(Exchange& exchange) {
   writer_->write(rows());
   if (meter_ != nullptr) meter_->held.watch(arena_.keep_alive());
   table_.clear();
-  if (!must_spill()) return;
+  if (must_spill()) spill();
+}
+
+void GroupTable::spill() {
   writer_->spill();
   arena_.reset();
 }
@@ -83,10 +87,7 @@ void GroupTable::finish(Exchange& exchange) {
   table_.drop_buckets();  // The pages can have their memory.
   flush(exchange);
   // What has spilled once is large, and merging it will want the memory.
-  if (writer_->has_spilled()) {
-    writer_->spill();
-    arena_.reset();
-  }
+  if (writer_->has_spilled()) spill();
   writer_->finish(arena_.keep_alive());
   clear();
 }

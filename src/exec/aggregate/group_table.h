@@ -12,11 +12,13 @@ namespace rabbet {
 // from one thread at a time.
 class GroupTable {
  public:
-  // Its groups take a small part of `share` before they are flushed. The references outlive it.
-  GroupTable(const RowLayout& layout, Spiller& spiller, size_t share)
+  // Its groups take a small part of `share` before they are flushed. Its task has `tables` like it. The
+  // references outlive it.
+  GroupTable(const RowLayout& layout, Spiller& spiller, size_t share, size_t tables)
       : layout_(layout),
         spiller_(spiller),
         share_(share),
+        tables_(tables),
         table_(layout, spiller.pool()),
         arena_(&spiller.pool()) {}
 
@@ -44,6 +46,8 @@ class GroupTable {
   [[nodiscard]] bool has_flushed() const { return writer_.has_value(); }
   // Moves all groups to `exchange`, always the same one, and on to disk if memory is short.
   void flush(Exchange& exchange);
+  // Straight after a flush, moves them on to disk in any case.
+  void spill();
   // Flushes for the last time.
   void finish(Exchange& exchange);
   // Forgets all groups, and keeps the table's memory.
@@ -56,6 +60,7 @@ class GroupTable {
   const RowLayout& layout_;
   Spiller& spiller_;
   size_t share_;
+  size_t tables_;
   KeyTable table_;
   Arena arena_;  // For the groups here and those in `writer_`.
   std::optional<ExchangeWriter> writer_;

@@ -92,6 +92,7 @@ void Grouper::flush() {
   table_.flush(exchange_);
   flushed_heap_bytes_ = table_.arena().allocated_bytes();
   code_map_.forget();
+  is_mapping_ = false;
   bypassed_ = false;
   checkpoint_ = kFirstCheckpoint;
   recent_ = {};
@@ -107,7 +108,9 @@ std::optional<Runs> Grouper::find_runs(std::span<const Vector> keys, size_t rows
     --batches_until_run_check_;
     return std::nullopt;
   }
-  std::optional<Runs> runs = Runs::find(keys, rows);
+  // The more a lookup costs, the shorter the runs that pay.
+  const bool is_cheap = is_mapping_ || (table_.size() < kFirstCheckpoint && !table_.has_flushed());
+  std::optional<Runs> runs = Runs::find(keys, rows, is_cheap ? 1.0 / 3 : 1.0 / 8);
   batches_until_run_check_ = runs ? 0 : run_check_pause_;
   run_check_pause_ = runs ? 0 : std::min(2 * run_check_pause_ + 1, kLongestPause);
   return runs;
@@ -126,7 +129,8 @@ Selection Grouper::assign_rows(std::span<const Vector> keys, size_t rows) {
   const auto look_up_some = [&](Rows some, uint32_t* found) {
     look_up(gather(keys, some), some.size(), found);
   };
-  if (!code_map_.assign(keys, rows, ids.data(), look_up_some)) look_up(keys, rows, ids.data());
+  is_mapping_ = code_map_.assign(keys, rows, ids.data(), look_up_some);
+  if (!is_mapping_) look_up(keys, rows, ids.data());
   recent_.rows += rows;
   if (groups_before >= kFirstCheckpoint / 2) sample_ages(ids, groups_before);
   return ids;

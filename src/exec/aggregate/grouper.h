@@ -59,6 +59,7 @@ class Grouper {
   Exchange& exchange_;
   KeyEncoder encoder_;
   CodeMap code_map_;
+  bool is_mapping_ = false;  // The code map took the latest batch.
   bool has_growing_states_;
 
   Expected expected_;

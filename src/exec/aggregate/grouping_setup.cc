@@ -6,12 +6,13 @@
 
 namespace rabbet {
 
-GroupingSetup::GroupingSetup(const OperatorContext& context, size_t groupings, RowLayout row_layout,
+GroupingSetup::GroupingSetup(const OperatorContext& context, size_t grouping_count, RowLayout row_layout,
                              std::vector<size_t> output_positions)
     : options(context.options),
       pool(context.pool),
       spiller(context.spiller),
       layout(std::move(row_layout)),
+      groupings(grouping_count),
       task_share(pool->limit_bytes() / 3 / options.tasks / groupings),
       output(std::move(output_positions)) {}
 

@@ -10,12 +10,11 @@ namespace rabbet {
 
 // What the tasks of both phases of a grouping share and none changes.
 struct GroupingSetup {
-  // The stage's memory is divided among so many `groupings`.
-  GroupingSetup(const OperatorContext& context, size_t groupings, RowLayout row_layout,
+  GroupingSetup(const OperatorContext& context, size_t grouping_count, RowLayout row_layout,
                 std::vector<size_t> output_positions);
 
   [[nodiscard]] std::unique_ptr<GroupTable> make_table() const {
-    return std::make_unique<GroupTable>(layout, spiller, task_share);
+    return std::make_unique<GroupTable>(layout, spiller, task_share, groupings);
   }
   // The first exchange, or one that divides a partition, whose rows agree in the top `used_bits` of their
   // hashes. Those may be 0, for the only partition of the first.
@@ -27,6 +26,7 @@ struct GroupingSetup {
   std::shared_ptr<MemoryPool> pool;
   Spiller& spiller;
   RowLayout layout;
+  size_t groupings;            // So many share the memory of the stage.
   size_t task_share;           // Of the limit, by which tables and exchanges are sized.
   std::vector<size_t> output;  // Positions among the keys and then the calls.
 };

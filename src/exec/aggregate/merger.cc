@@ -44,9 +44,14 @@ void Merger::merge_next_page() {
   // Forced to spill, it is always short of memory, and one more round shows all that there is to see.
   constexpr int kMaxForcedBits = 4;
   const int max_bits = setup_.options.force_spilling ? kMaxForcedBits : kMaxUsedBits;
-  if (table_.size() >= kFewestToDivide && share_.used_bits <= max_bits && table_.is_short_of_memory()) {
+  // Groups that are being given cannot spill, so no task may load more than its share while others are idle.
+  const bool has_loaded_too_much =
+      share_.pages[next_page_].is_spilled() && table_.arena().allocated_bytes() > setup_.task_share;
+  if (table_.size() >= kFewestToDivide && share_.used_bits <= max_bits &&
+      (has_loaded_too_much || table_.is_short_of_memory())) {
     if (!overflow_) overflow_ = setup_.make_exchange(share_.used_bits);
     table_.flush(*overflow_);
+    if (has_loaded_too_much) table_.spill();
   }
   if (next_page_ == 0) is_sifting_ = floor_ != nullptr && sieve_.add_up(share_.pages, *floor_);
   Page page = std::move(share_.pages[next_page_++]);

@@ -30,7 +30,7 @@ class Merger final : public Step {
       : setup_(setup),
         claim_(std::move(claim)),
         floor_(floor),
-        table_(setup.layout, setup.spiller, setup.task_share),
+        table_(setup.layout, setup.spiller, setup.task_share, 1),
         sieve_(setup.layout, *setup.pool) {}
 
   Progress advance() override;

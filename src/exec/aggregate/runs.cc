@@ -52,12 +52,12 @@ Buffer compare_neighbours(std::span<const Vector> keys, size_t rows) {
 
 }  // namespace
 
-std::optional<Runs> Runs::find(std::span<const Vector> keys, size_t rows) {
+std::optional<Runs> Runs::find(std::span<const Vector> keys, size_t rows, double min_repeats) {
   constexpr size_t kTrialRows = 128;
   const size_t tried = std::min(rows, kTrialRows);
   const Buffer trial = compare_neighbours(keys, tried);
-  const size_t repeats = std::ranges::count(std::span(trial.as<uint8_t>(), tried), 1);
-  if (3 * repeats < tried) return std::nullopt;
+  const auto repeats = static_cast<double>(std::ranges::count(std::span(trial.as<uint8_t>(), tried), 1));
+  if (repeats < min_repeats * static_cast<double>(tried)) return std::nullopt;
   return Runs(compare_neighbours(keys, rows), rows);
 }
 

@@ -11,8 +11,8 @@ namespace rabbet {
 // The rows of a batch, cut where their keys change, and perhaps elsewhere too.
 class Runs {
  public:
-  // Nothing if the first rows show that runs are too short to pay.
-  static std::optional<Runs> find(std::span<const Vector> keys, size_t rows);
+  // Nothing if the first rows show that fewer than this share of rows repeat the keys before them.
+  static std::optional<Runs> find(std::span<const Vector> keys, size_t rows, double min_repeats);
 
   // The last row of each.
   [[nodiscard]] const Selection& ends() const { return ends_; }

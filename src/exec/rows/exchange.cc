@@ -85,7 +85,7 @@ void ExchangeWriter::add_page(size_t partition) {
   constexpr size_t kMaxPageBytes = size_t{32} << 10;
   close_page(partition);
   const size_t budget =
-      std::clamp(std::bit_floor(held_bytes_ / partitions_.size() / 2), kMinPageBytes, kMaxPageBytes);
+      std::clamp(std::bit_floor(held_bytes_ / partitions_.size() / 4), kMinPageBytes, kMaxPageBytes);
   const size_t bytes = std::max(budget - Buffer::kPadding, packing_->packed_bytes());
   const Buffer page = Buffer::allocate(bytes, &exchange_.spiller_.pool());
   if (meter_ != nullptr) meter_->held.watch(page.keep_alive());
