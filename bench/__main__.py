@@ -43,7 +43,9 @@ def parse_arguments() -> argparse.Namespace:
     parser = argparse.ArgumentParser(prog="./dev bench", description=__doc__)
     parser.add_argument("--rows", type=positive, default=5_000_000, help="of the largest table (%(default)s)")
     parser.add_argument(
-        "--suite", choices=("queries", "files", "memory", "optimizer"), help="by default, the first and last"
+        "--suite",
+        choices=("queries", "files", "memory", "optimizer", "python"),
+        help="by default, queries, python and optimizer",
     )
     parser.add_argument("--scale", type=float, default=1, help="of the data of --suite files (%(default)s)")
     parser.add_argument("--family", nargs="+", metavar="NAME", help="of bench/families/ or bench/files/")
@@ -54,9 +56,7 @@ def parse_arguments() -> argparse.Namespace:
     arguments = parser.parse_args()
     # Polars reads this when it is imported. No request for the benchmark's own server is meant for a proxy.
     os.environ.update(POLARS_MAX_THREADS=str(arguments.threads), no_proxy="*", NO_PROXY="*")
-    arguments.reports_optimizer = arguments.suite == "optimizer" or not (
-        arguments.suite or arguments.family or arguments.case
-    )
+    arguments.runs_all = not (arguments.suite or arguments.family or arguments.case)
     modules = [path.stem for path in sorted((ROOT / "bench" / "files").glob("[!_]*.py"))]
     families = modules if arguments.suite == "files" else family_names()
     if not set(arguments.family or ()) <= set(families):
@@ -94,6 +94,18 @@ def run_file_suite(arguments: argparse.Namespace) -> int:
     return (
         1 if file_suite.run(arguments.family, arguments.case, arguments.scale, rabbet, arguments.runs) else 0
     )
+
+
+def run_python_suite(arguments: argparse.Namespace) -> int:
+    from bench import python_suite
+
+    package = arguments.program.resolve().parent / "python"
+    with tempfile.TemporaryDirectory() as folder:
+        return (
+            1
+            if python_suite.run(package, Path(folder), arguments.case, arguments.threads, arguments.runs)
+            else 0
+        )
 
 
 def run_query_suite(arguments: argparse.Namespace) -> int:
@@ -136,8 +148,10 @@ def main() -> int:
                 if memory_reports.report(arguments.program.resolve(), arguments.threads, arguments.case)
                 else 1
             )
-        status = 0 if arguments.suite == "optimizer" else run_query_suite(arguments)
-    if arguments.reports_optimizer:
+        status = run_query_suite(arguments) if arguments.suite in (None, "queries") else 0
+        if arguments.runs_all or arguments.suite == "python":
+            status |= run_python_suite(arguments)
+    if arguments.runs_all or arguments.suite == "optimizer":
         reports.report(arguments.program.resolve(), arguments.threads, arguments.case)
     return status
 

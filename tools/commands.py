@@ -79,7 +79,7 @@ def dispatch(arguments: argparse.Namespace) -> bool:
         return fuzz([arguments.target] if arguments.target else TARGETS, arguments.seconds)
     if arguments.command == "bench":
         if "--help" not in arguments.rest:
-            build("release", "rabbet")
+            build("release", "product")
         return succeeds("python", "-m", "bench", *arguments.rest)
     if arguments.command == "lint":
         lint(fix=arguments.fix, cpp_files=[Path(os.path.relpath(file, ROOT)) for file in arguments.files])

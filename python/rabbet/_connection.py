@@ -219,9 +219,22 @@ def _arranged(parameters: Parameters) -> Sequence[object] | dict[str, object] | 
     return list(parameters)
 
 
+class _LastExitHandler:
+    """atexit lets go of its handlers once all have run, and so after any that waits for a thread's query."""
+
+    _stop_threads: Callable[[], None] | None = None
+
+    def __call__(self) -> None:
+        self._stop_threads = _rabbet.before_exit
+
+    def __del__(self) -> None:
+        if self._stop_threads is not None:
+            self._stop_threads()
+
+
 os.register_at_fork(
     before=_rabbet.before_fork,
     after_in_parent=_rabbet.after_fork_in_parent,
     after_in_child=_rabbet.after_fork_in_child,
 )
-atexit.register(_rabbet.before_exit)
+atexit.register(_LastExitHandler())

@@ -28,7 +28,7 @@ Links& links() {
 std::atomic<int> generation = 0;
 
 // Returns whether all their threads have stopped.
-bool pause_all(std::vector<std::shared_ptr<Link>>& paused) {
+bool pause_all(std::vector<std::shared_ptr<Link>>& paused, std::chrono::milliseconds patience) {
   std::vector<std::shared_ptr<Link>> alive;
   for (const std::weak_ptr<Link>& weak : links().all) {
     if (std::shared_ptr<Link> link = weak.lock(); link && !link->is_lost) alive.push_back(std::move(link));
@@ -37,8 +37,17 @@ bool pause_all(std::vector<std::shared_ptr<Link>>& paused) {
   const InLibrary inside;
   bool is_quiet = true;
   for (const auto& link : alive)
-    is_quiet = link->database.pause(is_quiet ? kPatience : kPatience.zero()) && is_quiet;
+    is_quiet = link->database.pause(is_quiet ? patience : patience.zero()) && is_quiet;
   return is_quiet;
+}
+
+// Workers go first, since a caller may stop while it holds a lock that they need. Until the gate has closed,
+// other threads can open more databases.
+bool stop_other_threads(std::vector<std::shared_ptr<Link>>& paused) {
+  std::vector<std::shared_ptr<Link>> early;
+  const bool is_hopeful = pause_all(early, kPatience);
+  const bool has_no_callers = gate::close(is_hopeful ? kPatience : kPatience.zero());
+  return pause_all(paused, has_no_callers && is_hopeful ? kPatience : kPatience.zero()) && has_no_callers;
 }
 
 }  // namespace
@@ -60,8 +69,7 @@ int fork_generation() { return generation; }
 
 void before_fork() {
   ++links().forks_under_way;
-  const bool has_no_callers = gate::close(kPatience);
-  links().is_quiet = pause_all(links().paused) && has_no_callers;
+  links().is_quiet = stop_other_threads(links().paused);
 }
 
 void after_fork_in_parent() {
@@ -86,10 +94,8 @@ void after_fork_in_child() {
   }
 }
 
-// Other exit handlers can still run queries, whose callers then do all the work.
-void before_exit() {
-  std::vector<std::shared_ptr<Link>> paused;
-  pause_all(paused);
-}
+// Python ends any other thread that wants the GIL from now on, which a library whose stream it is reading may
+// not survive. This thread can still run queries, and then does all their work.
+void before_exit() { stop_other_threads(links().paused); }
 
 }  // namespace rabbet::python

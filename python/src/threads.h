@@ -63,7 +63,7 @@ std::shared_ptr<T> make_in_library(Arguments&&... arguments) {
           }};
 }
 
-// Keeps other threads out of the library while the process forks.
+// Keeps other threads out of the library while the process forks or exits.
 namespace gate {
 
 // Returns whether all of them had left or were at `pass` in time.

@@ -129,14 +129,19 @@ std::vector<std::string> described_cells(Result result) {
   return cells;
 }
 
-TEST(Arrow, EveryTypeSurvivesTheRoundTrip) {
-  const std::string sql = R"(
+std::string every_type(int rows) {
+  return R"(
       SELECT n > 4, (-n)::TINYINT, n::USMALLINT, (n + 4294967000)::UINTEGER, (18446744073709551615 - n)::UBIGINT,
              (n / 8)::DECIMAL(20, 3), n::FLOAT, n / 3, repeat('é', n), repeat('a', n)::BLOB, n::VARCHAR::JSON,
              md5(n::VARCHAR)::UUID, DATE '2020-01-01' + n, TIME '10:00:00' + to_seconds(n),
              make_timestamp(n)::TIMESTAMP_NS, to_timestamp(n), to_months(n) + to_microseconds(n), range(n),
-             {'a': n, 'b': [{'c': n::VARCHAR}]}, MAP {'k': n}, NULL
-      FROM (SELECT nullif(range, 3)::INTEGER AS n FROM range(11)))";
+             {'a': n, 'b': [{'c': n::VARCHAR}]}, MAP {'k': n}, n::HUGEINT << 100, NULL
+      FROM (SELECT nullif(range % 11, 3)::INTEGER AS n FROM range()" +
+         std::to_string(rows) + "))";
+}
+
+TEST(Arrow, EveryTypeSurvivesTheRoundTrip) {
+  const std::string sql = every_type(11);
   Connection connection = Database({.settings = {.batch_rows = 4}}).connect();
   ArrowArrayStream stream;
   connection.execute(sql).export_arrow_stream(stream);
@@ -144,6 +149,52 @@ TEST(Arrow, EveryTypeSurvivesTheRoundTrip) {
   stream.release(&stream);
   EXPECT_EQ(described_cells(connection.execute("FROM temp.copied")),
             described_cells(connection.execute(sql)));
+}
+
+// The batches are long enough for some of their rows to be shared, and the last are copied.
+TEST(Arrow, ARegisteredStreamIsScannedAgainAndByManyThreads) {
+  Connection producer = Database({.settings = {.batch_rows = 70}}).connect();
+  const std::vector<std::string> expected = described_cells(producer.execute(every_type(100)));
+  for (const ArrowReading reading : {ArrowReading::kAtOnce, ArrowReading::kOnDemand}) {
+    Connection connection = Database({.settings = {.threads = 3, .batch_rows = 3}}).connect();
+    ArrowArrayStream stream;
+    producer.execute(every_type(100)).export_arrow_stream(stream);
+    connection.register_arrow("t", stream, reading);
+    EXPECT_EQ(stream.release, nullptr);
+    EXPECT_EQ(described_cells(connection.execute("FROM t")), expected);
+    Result again = connection.execute("FROM t");
+    connection.execute("DROP TABLE t");
+    EXPECT_EQ(described_cells(std::move(again)), expected);
+  }
+}
+
+TEST(Arrow, SourcesAreAskedOnlyForTheColumnsThatAreRead) {
+  Connection producer = Database().connect();
+  Connection connection = Database({.settings = {.threads = 3, .batch_rows = 4}}).connect();
+  const Exported both("SELECT 1::BIGINT AS a, 2::BIGINT AS b");
+  std::vector<size_t> asked;
+  const auto open = [&](std::span<const size_t> columns, ArrowArrayStream& out) {
+    asked.insert(asked.end(), columns.begin(), columns.end());
+    producer.execute("FROM range(100)").export_arrow_stream(out);
+  };
+  connection.register_arrow("scans", {.schema = &both.schema, .open = open});
+  // The stream's record batches are the values of a struct.
+  const Exported records("SELECT {'range': 1::BIGINT}");
+  std::vector<ArrowColumnSource> columns;
+  for (const size_t column : {2, 3}) {
+    columns.push_back({"c" + std::to_string(column), records.schema.children[0],
+                       [=](ArrowArrayStream& out) { open({&column, 1}, out); }});
+  }
+  connection.register_arrow("held", 100, columns);
+  for (int run = 0; run < 2; ++run) {
+    for (const char* sql : {"SELECT max(b) FROM scans", "SELECT max(c3.range) FROM held"}) {
+      EXPECT_EQ(connection.execute(sql).next()->cell(0, 0).as<int64_t>(), 99);
+    }
+  }
+  EXPECT_EQ(asked, (std::vector<size_t>{1, 3, 1}));
+
+  connection.register_arrow("held", 101, columns);
+  EXPECT_THROW(connection.execute("FROM held").next(), Error);
 }
 
 // The cells of the rows after the first, of three, in an array that the engine would not have made.
