@@ -127,10 +127,27 @@ def _objects(series: Any) -> Column:
     except (pyarrow.ArrowException, OverflowError):
         return Array.of_text([], _spell), functools.partial(_text, series)
 
+    is_wide = arrow_type == pyarrow.int64() and any(
+        type(each) is int and abs(each) >= 2**63 for each in values
+    )
+    if is_wide:
+        arrow_type = pyarrow.decimal128(38, 0)
+
     def convert() -> object:
-        return pyarrow.chunked_array([pyarrow.array(series.to_numpy(object), from_pandas=True)])
+        if pyarrow.types.is_temporal(arrow_type):
+            _refuse_mixed_times(series)
+        # Given a type, pyarrow would force on it the values that it had not looked at.
+        array = pyarrow.array(series.to_numpy(object), arrow_type if is_wide else None, from_pandas=True)
+        return pyarrow.chunked_array([array])
 
     return pyarrow.chunked_array([], arrow_type), convert
+
+
+def _refuse_mixed_times(series: Any) -> None:
+    """pyarrow would drop the time of day or the zone from those that are unlike the first."""
+    kinds = {(hasattr(each, "hour"), getattr(each, "tzinfo", None) is None) for each in series.dropna()}
+    if len(kinds) > 1:
+        raise ValueError("it mixes dates, naive datetimes or aware ones; pandas.to_datetime makes them alike")
 
 
 def _text_only(series: Any) -> Array:

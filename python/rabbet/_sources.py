@@ -47,7 +47,14 @@ def _is(source: object, module: str, name: str) -> bool:
 
 
 def _polars_column(series: Any) -> tuple[str, object, Any]:
-    if series.dtype == sys.modules["polars"].Object:  # Arrow would get their addresses.
+    polars = sys.modules["polars"]
+    if series.dtype == polars.Int128:  # Its format is Polars' own.
+        return (
+            series.name,
+            series.clear().cast(polars.Decimal(38, 0)),
+            lambda: series.cast(polars.Decimal(38, 0)),
+        )
+    if series.dtype == polars.Object:  # Arrow would get their addresses.
         return series.name, Array.of_text([], str), lambda: Array.of_text(series.to_list(), str)
     return series.name, series.clear(), lambda: series
 

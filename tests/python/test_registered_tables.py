@@ -112,6 +112,7 @@ def test_each_kind_of_pandas_column(db):
         (pandas.Series([moment.date(), None], dtype="category"), "DATE", [moment.date(), None]),
         (pandas.Series([date(2024, 1, 1), pandas.NaT]), "DATE", [date(2024, 1, 1), None]),
         (pandas.Series([Decimal("1.5"), Decimal("10.25")]), "DECIMAL(4,2)", [1.5, 10.25]),
+        (pandas.Series([2**70, None]), "DECIMAL(38,0)", [2**70, None]),
         (pandas.Series([[1], None]), "BIGINT[]", [[1], None]),
         (pandas.Series([None, None]), '"NULL"', [None, None]),
         (pandas.Series([1.5, None], dtype="Sparse[float]"), "DOUBLE", [1.5, None]),
@@ -126,6 +127,26 @@ def test_each_kind_of_pandas_column(db):
         )
         db.register("t", series[:0])
         assert db.sql("FROM t").fetchall() == []
+
+
+def test_objects_that_pyarrow_would_cut_short_are_refused(db):
+    moment = datetime(2024, 5, 1, 12)
+    for values in ([moment.date(), moment], [moment, moment.replace(tzinfo=timezone.utc)]):
+        db.register("t", pandas.Series(values, dtype=object))
+        with pytest.raises(rabbet.InvalidInputError, match="mixes dates"):
+            db.sql("FROM t")
+
+
+def test_the_types_that_polars_has_of_its_own(db):
+    columns = {
+        polars.Int128: 2**100,
+        polars.Categorical: "a",
+        polars.Enum(["b"]): "b",
+        polars.Array(int, 1): [1],
+    }
+    for dtype, value in columns.items():
+        db.register("t", polars.Series([value, None], dtype=dtype))
+        assert db.sql("FROM t").fetchall() == [(value,), (None,)]
 
 
 def test_names_are_made_distinct_and_a_named_index_is_a_column(db):
