@@ -1,5 +1,6 @@
 #include "exec/rows/row_layout.h"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 #include <functional>
