@@ -115,6 +115,12 @@ def test_quantiles_of_few_groups(check, options):
     )
 
 
+def test_quantile_of_all_rows(check):
+    check(
+        f"SELECT median(k), median(text) FROM {table(KEYS['unique'], 150_000)}", "aggregate", "--threads", "2"
+    )
+
+
 def test_lists_of_groups_that_fit_one_at_a_time(check):
     lists = f"SELECT k, list_sort(list(text)), length(string_agg(text)) FROM {table('i % 100')} GROUP BY k"
     check(digest(lists), "aggregate", "--threads", "2")

@@ -34,9 +34,21 @@ def test_a_wide_table_is_read_by_fewer_threads(rabbet, tmp_path):
     ]
 
 
-def test_long_values_are_read_a_few_at_a_time(rabbet, tmp_path):
-    table = pa.table({"text": [f"{i:05}" * 10_000 for i in range(600)]})
-    pq.write_table(table, tmp_path / "long.parquet", use_dictionary=False, write_batch_size=1)
+@pytest.fixture
+def long_values(tmp_path):
+    table = pa.table({"i": range(600), "text": [f"{i:05}" * 10_000 for i in range(600)]})
+    pages = {"use_dictionary": False, "write_batch_size": 1, "data_page_size": 100_000}
+    pq.write_table(table, tmp_path / "long.parquet", **pages)
+
+
+def test_the_winners_of_a_top_n_are_fetched_in_rounds(rabbet, long_values):
+    winners = "FROM 'long.parquet' ORDER BY i * 7 % 600 LIMIT 500"
+    assert "Fetch" in "".join(answer(rabbet, "10MB", f"EXPLAIN {winners}"))
+    expected = [f"{i:05}" for i in sorted(range(600), key=lambda i: i * 7 % 600)[:500]]
+    assert answer(rabbet, "10MB", f"SELECT text[-5:] FROM ({winners})") == expected
+
+
+def test_long_values_are_read_a_few_at_a_time(rabbet, long_values):
     assert answer(rabbet, "10MB", "SELECT sum(text[-5:]::INTEGER) FROM 'long.parquet'") == [
         str(sum(range(600)))
     ]

@@ -19,7 +19,7 @@ constexpr double kTimesOwnEstimate = 8;
 constexpr double kTimesOtherEstimate = 2;
 // Fewer are built before a change could pay.
 constexpr size_t kMinBatches = 32;
-constexpr size_t kWaitingBatchesPerTask = 16;
+constexpr size_t kWaitingBatchesPerTask = 8;
 
 // The stage of a join with its inputs exchanged. It publishes no filters, since their scans are on the other
 // side.
