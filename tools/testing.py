@@ -87,6 +87,8 @@ def run_suites(build_folder: Path) -> Iterator[Tally]:
     yield run_sql_tests(build_folder)
     print(f"== {build_folder.name}: Python tests", flush=True)
     pytest = ["pytest", "-q", "-rfEs", "--numprocesses=auto", "--dist=loadfile", "--durations=5"]
+    if build_folder.name == "release":
+        pytest += ["-m", ""]  # Also the tests of what is shipped.
     yield run_with_junit(*pytest, "tests", f"--build-dir={build_folder}", report_option="--junitxml=")
 
 

@@ -1,5 +1,6 @@
 """./dev demo, and ./dev install with programs that an ordinary compiler builds against what it leaves."""
 
+import json
 import re
 import shutil
 from pathlib import Path
@@ -71,6 +72,10 @@ def test_the_library_exports_the_public_names_and_no_others(user, prefix, build_
         assert name and set(re.findall(r"\w+", name[1])) <= declared, symbol
 
     # The program and the Python module use nearly all of the API.
-    objects = [*(build_dir / "cli").rglob("*.o"), *(build_dir / "python").rglob("*.o")]
+    compiled = (
+        build_dir / entry["output"] for entry in json.loads((build_dir / "compile_commands.json").read_text())
+    )
+    objects = [file for file in compiled if file.relative_to(build_dir).parts[0] in ("cli", "python")]
     used = symbols(user, "--undefined-only", *objects) - symbols(user, "--defined-only", *objects)
-    assert {symbol for symbol in used if symbol.startswith("rabbet::")} - exported == set()
+    needed = {symbol for symbol in used if symbol.startswith("rabbet::")}
+    assert needed and needed <= exported

@@ -1,5 +1,6 @@
 """Both ways to install with pip. What they leave is used only where the toolchain is out of sight."""
 
+import contextlib
 import re
 import shlex
 import shutil
@@ -12,6 +13,7 @@ import pyarrow.parquet as pq
 import pytest
 
 from bench.file_server import FileHandler, FileServer
+from tests.support.terminal import Terminal
 from tools.environment import PREFIX, ROOT
 
 pytestmark = pytest.mark.shipped
@@ -93,6 +95,15 @@ def test_the_program_is_native(run):
 def test_the_example_runs(run, busiest_cities, tmp_path):
     shutil.copy(ROOT / "examples" / "busiest_cities.py", tmp_path)
     assert run("python busiest_cities.py") == busiest_cities
+
+
+def test_the_shell_edits_lines(user, venv, tmp_path):
+    command = shlex.split(user.without_toolchain(f"exec {venv}/bin/rabbet --format csv"))
+    environment = user.environment | {"TERM": "xterm-256color"}
+    with contextlib.closing(Terminal(command, tmp_path, 80, 30, environment)) as shell:
+        shell.wait_for_prompt()
+        to_start, to_end = "\x01", "\x05"
+        assert shell.run(f"42 AS n{to_start}SELECT {to_end};") == ["n", "42"]
 
 
 def test_every_library_loads(ask, tmp_path):
