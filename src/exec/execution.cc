@@ -107,8 +107,12 @@ std::optional<Batch> Execution::next(std::shared_ptr<const ArrowBuffers>* arrow)
   state.job->rethrow_error();
   const InterruptScope scope(state.stop.get_token());
   check_interrupt();
-  state.is_over = !batch;
-  return batch ? std::optional(batch->pick(state.output_positions)) : std::nullopt;
+  if (batch) return batch->pick(state.output_positions);
+  state.is_over = true;
+  // A result may be kept long after its last row, and other queries should not leave room for it then.
+  state.job->halt();
+  state.options.contender.reset();
+  return std::nullopt;
 }
 
 void Execution::lay_out_for_arrow() { state_->result->lay_out_for_arrow(); }
