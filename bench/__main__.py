@@ -8,6 +8,7 @@ import tempfile
 from dataclasses import dataclass
 from pathlib import Path
 
+from bench import interrupts
 from bench.cases import Case, family_names, read_family
 from bench.data import generate
 from bench.engines import DuckDb, QueryError, Rabbet, difference
@@ -44,7 +45,7 @@ def parse_arguments() -> argparse.Namespace:
     parser.add_argument("--rows", type=positive, default=5_000_000, help="of the largest table (%(default)s)")
     parser.add_argument(
         "--suite",
-        choices=("queries", "files", "memory", "optimizer", "python"),
+        choices=("queries", "files", "interrupts", "memory", "optimizer", "python"),
         help="by default, queries, python and optimizer",
     )
     parser.add_argument("--scale", type=float, default=1, help="of the data of --suite files (%(default)s)")
@@ -142,6 +143,10 @@ def main() -> int:
         os.environ["XDG_STATE_HOME"] = state  # The user's own statistics are neither read nor changed.
         if arguments.suite == "files":
             return run_file_suite(arguments)
+        if arguments.suite == "interrupts":
+            program = arguments.program.resolve()
+            interrupts.report(program, arguments.threads, arguments.case, arguments.rows, arguments.runs)
+            return 0
         if arguments.suite == "memory":
             return (
                 0

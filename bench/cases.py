@@ -21,5 +21,9 @@ def family_names() -> list[str]:
 
 
 def read_family(family: str) -> list[Case]:
-    _, *parts = re.split(r"^-- (.+)\n", (FOLDER / f"{family}.sql").read_text(), flags=re.MULTILINE)
+    return read_cases(FOLDER / f"{family}.sql")
+
+
+def read_cases(file: Path) -> list[Case]:
+    _, *parts = re.split(r"^-- (.+)\n", file.read_text(), flags=re.MULTILINE)
     return [Case(name, sql.strip()) for name, sql in zip(parts[::2], parts[1::2], strict=True)]

@@ -1,5 +1,5 @@
--- Statements that stay long in one place, for `--suite interrupts`. `t` has as many rows as it takes, of which
--- `k` is unique, `g` has a thousand values and `s` is long text.
+/* Statements that stay long in one place. In the table `t`, `i` and `k` are unique, `g` has a thousand
+   values and `s` is long text. */
 
 -- sort
 SELECT * FROM t ORDER BY s OFFSET 1000000000

@@ -4,7 +4,7 @@ namespace rabbet::faults {
 
 const char* const kFiles = R"(
   CREATE TABLE t AS
-  SELECT i, i % 3 AS g, 'out of line, ' || i AS s, [i, NULL] AS l FROM range(8) r(i);
+  SELECT i, i % 3 AS g, 'too long to be inline ' || i AS s, [i, NULL] AS l FROM range(8) r(i);
   COPY t TO 't.parquet' (ROW_GROUP_SIZE 4);
   COPY (SELECT i, s FROM t) TO 't.csv.gz';
   COPY (SELECT i, l FROM t) TO 't.jsonl';
@@ -12,7 +12,7 @@ const char* const kFiles = R"(
 
 const std::vector<Trial>& all_trials() {
   static const std::string kTable =
-      "CREATE TABLE t AS SELECT i, i % 3 AS g, 'out of line, ' || i AS s FROM range(8) r(i);";
+      "CREATE TABLE t AS SELECT i, i % 3 AS g, 'too long to be inline ' || i AS s FROM range(8) r(i);";
   static const std::string kSpilled = kTable + "SET force_spilling = on";
   static const std::vector<Trial> kTrials = {
       {"parquet", "SELECT s[-1], l FROM 't.parquet' WHERE i > 5", "6,[6, NULL];7,[7, NULL];"},
