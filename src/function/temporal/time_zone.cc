@@ -9,10 +9,10 @@
 #include "function/cast/text_cursor.h"
 #include "function/temporal/timestamp.h"
 
-// libstdc++ asks this where the time zone rules are. With no folder it uses those built into it, so answers
-// do not depend on the machine or on where Rabbet is installed.
+// libstdc++ asks this where the time zone rules are. Its own answer is a folder of the toolchain. The
+// system's rules are kept up to date, and other programs follow them. Without them it uses a built-in copy.
 namespace __gnu_cxx {
-const char* zoneinfo_dir_override() { return nullptr; }
+const char* zoneinfo_dir_override() { return "/usr/share/zoneinfo"; }
 }  // namespace __gnu_cxx
 
 namespace rabbet {
