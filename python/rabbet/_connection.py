@@ -32,7 +32,7 @@ def connect(
     """Opens a new database, whose own tables live in memory.
 
     Args:
-        data: A folder in which each data file and each subfolder is a table.
+        data: A folder in which each data file and each subfolder is a table. `":memory:"` means none.
         state_dir: Where statistics are kept; by default, `rabbet` under `XDG_STATE_HOME`.
         confine: SQL can reach only files below these folders, and no network.
         progress: Whether statements show their progress after half a second, which by default they do in a
@@ -41,7 +41,7 @@ def connect(
         settings: Any that `SET` takes, such as `threads=4` or `memory_limit="2GB"`.
     """
     link = _rabbet.connect(
-        "" if data is None else _lasting(data),
+        "" if data is None or data == ":memory:" else _lasting(data),
         None if state_dir is None else _lasting(state_dir),
         [(name, _spelled(name, value)) for name, value in settings.items() if value is not None],
         _progress_function(progress),

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import sys
+
 
 class Warning(Exception):
     """DB-API 2.0 asks for it. Rabbet never raises it."""
@@ -114,6 +116,20 @@ _KINDS = (
 )
 
 
+# Control characters but the tab and the line break, and those that reorder text.
+_UNSAFE = (*range(9), *range(11, 32), *range(0x7F, 0xA0), *range(0x2028, 0x202F), *range(0x2066, 0x206A))
+
+
+def _for_terminal(report: str) -> str:
+    """A report can quote data, which must not drive the terminal that shows it."""
+    return report.translate({code: chr(code).encode("unicode_escape").decode() for code in _UNSAFE})
+
+
+def print_report(report: bytes) -> None:
+    """For the setting `instrumentation`."""
+    sys.stderr.write(_for_terminal(report.decode(errors="replace")))
+
+
 def from_library(
     kind: int, report: str, message: str, hint: str, sql: bytes, span: tuple[int, int] | None
 ) -> BaseException:
@@ -121,7 +137,7 @@ def from_library(
     # Ctrl-C can strike the Python code behind an Arrow stream, which can only pass on its traceback.
     if _KINDS[kind] is IoError and message.rstrip().endswith("\nKeyboardInterrupt"):
         return KeyboardInterrupt()
-    error = _KINDS[kind](report)
+    error = _KINDS[kind](_for_terminal(report))
     error.message = message
     error.hint = hint or None
     if span is not None and sql:

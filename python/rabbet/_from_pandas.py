@@ -2,9 +2,11 @@
 
 from __future__ import annotations
 
+import datetime
 import functools
 import importlib.util
-from collections.abc import Callable
+import itertools
+from collections.abc import Callable, Iterable
 from typing import Any
 
 import numpy
@@ -20,17 +22,22 @@ _NUMBERS = {
     "f2": "e", "f4": "f", "f8": "g", "b1": "b",
 }  # fmt: skip
 _MASKED = (pandas.arrays.IntegerArray, pandas.arrays.FloatingArray, pandas.arrays.BooleanArray)
+_TIMES = (datetime.datetime, datetime.date, datetime.time, datetime.timedelta)
+_NESTED = (dict, list, tuple, set, numpy.ndarray)
 _SAMPLE = 1000
 
 
 def columns(frame: Any) -> list[tuple[str, object, Callable[[], object]]]:
-    """Its columns, and after them the levels of its index that have names."""
+    """Its columns, and after them the levels of its index that have names and repeat no column."""
     # While this copy or a column of it lasts, pandas copies whatever its user writes to.
     frame = frame.to_frame() if isinstance(frame, pandas.Series) else frame.copy(deep=False)
     named = list(frame.items())
     for level, name in enumerate(frame.index.names):
-        if name is not None and name not in frame.columns:
-            named.append((name, pandas.Series(frame.index.get_level_values(level))))
+        if name is None:
+            continue
+        values = pandas.Series(frame.index.get_level_values(level))
+        if not any(name == other and values.array.equals(series.array) for other, series in named):
+            named.append((name, values))
     return [(str(name), *_column(series)) for name, series in named]
 
 
@@ -122,10 +129,13 @@ def _objects(series: Any) -> Column:
     import pyarrow
 
     values = series.to_numpy(object)
+    as_text = Array.of_text([], _spell), functools.partial(_text, series)
+    if any(issubclass(kind, str) for kind in set(map(type, values))):  # Too few for the sample to have one.
+        return as_text
     try:
         arrow_type = pyarrow.infer_type(values, from_pandas=True)
-    except (pyarrow.ArrowException, OverflowError):
-        return Array.of_text([], _spell), functools.partial(_text, series)
+    except (pyarrow.ArrowException, OverflowError, TypeError):
+        return as_text
 
     is_wide = arrow_type == pyarrow.int64() and any(
         type(each) is int and abs(each) >= 2**63 for each in values
@@ -134,8 +144,7 @@ def _objects(series: Any) -> Column:
         arrow_type = pyarrow.decimal128(38, 0)
 
     def convert() -> object:
-        if pyarrow.types.is_temporal(arrow_type):
-            _refuse_mixed_times(series)
+        _check_times(series.to_numpy(object), arrow_type)
         # Given a type, pyarrow would force on it the values that it had not looked at.
         array = pyarrow.array(series.to_numpy(object), arrow_type if is_wide else None, from_pandas=True)
         return pyarrow.chunked_array([array])
@@ -143,11 +152,38 @@ def _objects(series: Any) -> Column:
     return pyarrow.chunked_array([], arrow_type), convert
 
 
-def _refuse_mixed_times(series: Any) -> None:
-    """pyarrow would drop the time of day or the zone from those that are unlike the first."""
-    kinds = {(hasattr(each, "hour"), getattr(each, "tzinfo", None) is None) for each in series.dropna()}
-    if len(kinds) > 1:
-        raise ValueError("it mixes dates, naive datetimes or aware ones; pandas.to_datetime makes them alike")
+def _check_times(values: Iterable[Any], arrow_type: Any) -> None:
+    """At any depth, pyarrow would silently fit dates and times, and numbers among them, to the first."""
+    import pyarrow
+
+    if pyarrow.types.is_list(arrow_type):
+        _check_times(itertools.chain.from_iterable(_present(values)), arrow_type.value_type)
+    elif pyarrow.types.is_struct(arrow_type):
+        rows = list(_present(values))
+        for field in arrow_type:
+            _check_times((row.get(field.name) for row in rows), field.type)
+    elif pyarrow.types.is_temporal(arrow_type):
+        samples = {
+            (type(each), getattr(each, "tzinfo", None) is None, getattr(each, "nanosecond", 0) > 0): each
+            for each in values
+        }
+        if len(set(map(_kind_of_time, _present(samples.values())))) > 1:
+            raise ValueError(
+                "it mixes dates, naive datetimes, aware ones or numbers; pandas.to_datetime makes them alike"
+            )
+
+
+def _present(values: Iterable[Any]) -> Iterable[Any]:
+    return (each for each in values if isinstance(each, _NESTED) or not pandas.isna(each))
+
+
+def _kind_of_time(value: object) -> tuple[type, bool]:
+    is_aware = getattr(value, "tzinfo", None) is not None
+    if is_aware and isinstance(value, datetime.time):
+        raise ValueError("it holds a time with a time zone, which no type has")
+    if isinstance(value, pandas.Timestamp) and value.nanosecond and not is_aware:
+        raise ValueError("it holds objects with nanoseconds; pandas.to_datetime keeps those")
+    return next((kind for kind in _TIMES if isinstance(value, kind)), type(value)), is_aware
 
 
 def _text_only(series: Any) -> Array:

@@ -98,14 +98,14 @@ class Result:
         import polars
 
         self._rows.keep_all()
-        return polars.DataFrame(_WithDurations(self._rows))
+        return polars.DataFrame(_ForPolars(self))
 
     def __arrow_c_schema__(self) -> object:
-        return self._rows.schema(False)
+        return self._rows.schema()
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
         """A stream of all rows, always in the result's own schema, as the interface allows."""
-        return self._rows.stream(False)
+        return self._rows.stream()
 
     def close(self) -> None:
         """Stops the query and lets go of its rows, as dropping the result does."""
@@ -149,9 +149,25 @@ class Profile(dict[str, "Any"]):
         return _display.framed(self.html)
 
 
-class _WithDurations:
-    def __init__(self, rows: _rabbet.Rows) -> None:
-        self._rows = rows
+def distinct_names(names: list[str]) -> list[str]:
+    """For a frame, in which a name must mean one column: a second `id` becomes `id_1`."""
+    taken = set(names)
+    suffixes: dict[str, int] = {}
+    distinct = []
+    for name in names:
+        chosen = name
+        while name in suffixes and chosen in taken:
+            suffixes[name] += 1
+            chosen = f"{name}_{suffixes[name]}"
+        suffixes.setdefault(name, 0)
+        taken.add(chosen)
+        distinct.append(chosen)
+    return distinct
+
+
+class _ForPolars:
+    def __init__(self, result: Result) -> None:
+        self._result = result
 
     def __arrow_c_stream__(self, requested_schema: object = None) -> object:
-        return self._rows.stream(True)
+        return self._result._rows.polars_stream(distinct_names(self._result.columns))

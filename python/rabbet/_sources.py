@@ -23,8 +23,9 @@ def register(link: Link, name: str, source: Any) -> None:
         register(link, name, source.to_frame())
     elif _is(source, "polars", "LazyFrame"):
         polars = sys.modules["polars"]
-        empty = polars.DataFrame(schema=source.collect_schema())
-        link.register_scans(name, empty, lambda columns: source.select(polars.nth(columns)).collect_batches())
+        plan = _with_arrow_types(source)
+        empty = polars.DataFrame(schema=plan.collect_schema())
+        link.register_scans(name, empty, lambda columns: plan.select(polars.nth(columns)).collect_batches())
     elif _is(source, "pyarrow.dataset", "Dataset"):
         link.register_scans(name, source.schema.empty_table(), functools.partial(_scan_dataset, source))
     elif _is(source, "pyarrow.dataset", "Scanner"):
@@ -57,6 +58,15 @@ def _polars_column(series: Any) -> tuple[str, object, Any]:
     if series.dtype == polars.Object:  # Arrow would get their addresses.
         return series.name, Array.of_text([], str), lambda: Array.of_text(series.to_list(), str)
     return series.name, series.clear(), lambda: series
+
+
+def _with_arrow_types(plan: Any) -> Any:
+    """As `_polars_column`, for a lazy frame."""
+    polars = sys.modules["polars"]
+    return plan.with_columns(
+        polars.col(polars.Int128).cast(polars.Decimal(38, 0)),
+        polars.col(polars.Object).map_elements(str, return_dtype=polars.String),
+    )
 
 
 def _scan_dataset(dataset: Any, columns: list[int]) -> object:

@@ -9,7 +9,7 @@ import numpy
 import pandas
 
 from rabbet._rabbet import ColumnReader
-from rabbet._result import Result
+from rabbet._result import Result, distinct_names
 from rabbet._values import time_zone
 
 _NUMBERS = {
@@ -39,7 +39,7 @@ def to_frame(result: Result) -> Any:
         # Without a dtype, pandas would look for one in a column of objects.
         columns[index] = pandas.Series(values, dtype=object, copy=False) if values.dtype == object else values
     frame = pandas.DataFrame(columns, copy=False)
-    frame.columns = result.columns
+    frame.columns = distinct_names(result.columns)
     return frame
 
 

@@ -15,9 +15,15 @@ using Flag = std::optional<bool>;
 
 void print_report(std::string_view text) {
   if (is_python_exiting()) return;
-  const std::string report(text);
   const InPython inside;
-  outlast_exit([&] { PySys_FormatStderr("%s", report.c_str()); });
+  outlast_exit([&] {
+    try {
+      nb::module_::import_("rabbet._errors").attr("print_report")(nb::bytes(text.data(), text.size()));
+    } catch (nb::python_error& error) {
+      // A report that cannot be printed does not fail its statement, but Ctrl-C must not be lost.
+      if (!error.matches(PyExc_Exception)) Call::raise_later(std::move(error));
+    }
+  });
 }
 
 LinkHandle connect(std::string data, const std::optional<std::string>& state_folder,

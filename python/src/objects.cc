@@ -20,6 +20,7 @@ constexpr int64_t kMicrosPerDay = 86'400 * kMicrosPerSecond;
 // Of 0001-01-01 and 9999-12-31, where Python's calendar ends.
 constexpr int64_t kFirstDay = -719'162;
 constexpr int64_t kLastDay = 2'932'896;
+constexpr const char* kDistantDate = "a date outside the years 1 to 9999";
 constexpr size_t kRecentValues = 4096;
 
 nb::object checked(PyObject* made) {
@@ -42,7 +43,7 @@ struct Civil {
   int year, month, day;
 
   static Civil of(int64_t days) {
-    if (days < kFirstDay || days > kLastDay) refuse_value("a date outside the years 1 to 9999");
+    if (days < kFirstDay || days > kLastDay) refuse_value(kDistantDate);
     const std::chrono::year_month_day date{std::chrono::sys_days(std::chrono::days(days))};
     return {static_cast<int>(date.year()), static_cast<int>(static_cast<unsigned>(date.month())),
             static_cast<int>(static_cast<unsigned>(date.day()))};
@@ -214,7 +215,13 @@ std::vector<nb::object> ObjectMaker::make_timestamps(const Range& range) {
     nb::object made = checked(PyDateTimeAPI->DateTime_FromDateAndTime(
         date.year, date.month, date.day, clock.hour, clock.minute, clock.second, clock.micro,
         is_local && is_infinite ? PyDateTime_TimeZone_UTC : zone, PyDateTimeAPI->DateTimeType));
-    return is_local && !is_infinite ? PyObject_CallOneArg(from_utc.ptr(), made.ptr()) : made.release().ptr();
+    if (!is_local || is_infinite) return made.release().ptr();
+    PyObject* local = PyObject_CallOneArg(from_utc.ptr(), made.ptr());
+    if (local == nullptr && PyErr_ExceptionMatches(PyExc_OverflowError) != 0) {
+      PyErr_Clear();
+      refuse_value(kDistantDate);
+    }
+    return local;
   });
 }
 
@@ -249,21 +256,22 @@ std::vector<nb::object> ObjectMaker::make_lists(const Range& range) {
     nb::object list = checked(PyList_New(size));
     for (Py_ssize_t i = 0; i < size; ++i)
       PyList_SET_ITEM(list.ptr(), i, elements[offsets[row] - begin + i].release().ptr());
-    return is_dict ? PyObject_CallOneArg(reinterpret_cast<PyObject*>(&PyDict_Type), list.ptr())
-                   : list.release().ptr();
+    if (!is_dict) return list.release().ptr();
+    nb::object dict = checked(PyObject_CallOneArg(reinterpret_cast<PyObject*>(&PyDict_Type), list.ptr()));
+    if (PyDict_Size(dict.ptr()) != size) refuse_value("a map with keys that it takes to be equal");
+    return dict.release().ptr();
   });
 }
 
-// A struct is a dict, unless its fields have no names.
+// A struct is a dict, unless its fields have no names in SQL. Only then has it metadata.
 std::vector<nb::object> ObjectMaker::make_structs(const Range& range) {
   std::vector<nb::object> tuples = make_tuples(range.array, range.first, range.count);
   std::vector<nb::str> names;
-  for (const ObjectMaker& child : children_) {
-    if (*child.schema_->name != '\0') names.emplace_back(child.schema_->name);
-  }
+  names.reserve(children_.size());
+  for (const ObjectMaker& child : children_) names.emplace_back(child.schema_->name);
   return range.each_row([&](size_t row) {
     nb::object& tuple = tuples[row - range.first];
-    if (names.size() < children_.size()) return tuple.release().ptr();
+    if (schema_->metadata != nullptr) return tuple.release().ptr();
     nb::dict fields;
     for (size_t i = 0; i < names.size(); ++i) fields[names[i]] = nb::handle(PyTuple_GET_ITEM(tuple.ptr(), i));
     return fields.release().ptr();

@@ -200,8 +200,35 @@ std::optional<std::pair<std::string, std::string>> profile(const RowsHandle& sel
   return snapshot ? std::optional(std::pair(to_json(*snapshot), to_html(*snapshot))) : std::nullopt;
 }
 
-ArrowIntervals intervals(bool as_durations) {
-  return as_durations ? kAsDurations : ArrowIntervals::kMonthDayNano;
+// Of the zones that are only an offset, Polars has those of whole hours.
+void drop_odd_offsets(ArrowSchema& schema) {
+  const std::string_view format = schema.format;
+  if ((format.starts_with("tsu:+") || format.starts_with("tsu:-")) && !format.ends_with(":00")) {
+    schema.format = "tsu:UTC";
+  }
+  for (int64_t i = 0; i < schema.n_children; ++i) drop_odd_offsets(*schema.children[i]);
+}
+
+void rename_columns(ArrowSchema& schema, const std::vector<std::string>& names) {
+  struct Owner {
+    std::vector<std::string> names;
+    Owned<ArrowSchema> original;
+  };
+  auto owner = std::make_unique<Owner>(names);
+  for (int64_t i = 0; i < schema.n_children; ++i) schema.children[i]->name = owner->names.at(i).c_str();
+  static_cast<ArrowSchema&>(owner->original) = schema;
+  schema.private_data = owner.release();
+  schema.release = [](ArrowSchema* node) {
+    delete static_cast<Owner*>(node->private_data);
+    node->release = nullptr;
+  };
+}
+
+nb::capsule polars_stream(const RowsHandle& self, std::vector<std::string> names) {
+  return to_capsule(Rows::stream(self.rows, kAsDurations, [names = std::move(names)](ArrowSchema& schema) {
+    drop_odd_offsets(schema);
+    rename_columns(schema, names);
+  }));
 }
 
 }  // namespace
@@ -216,12 +243,10 @@ void bind_rows(nb::module_& module) {
       .def("preview", [](Self self) { return self.rows->preview(); })
       .def("keep_all", [](Self self) { self.rows->all(); })
       .def("close", [](Self self) { self.rows->close(); })
-      .def("schema", [](Self self,
-                        bool as_durations) { return to_capsule(self.rows->schema(intervals(as_durations))); })
+      .def("schema", [](Self self) { return to_capsule(self.rows->schema(ArrowIntervals::kMonthDayNano)); })
       .def("stream",
-           [](Self self, bool as_durations) {
-             return to_capsule(Rows::stream(self.rows, intervals(as_durations)));
-           })
+           [](Self self) { return to_capsule(Rows::stream(self.rows, ArrowIntervals::kMonthDayNano)); })
+      .def("polars_stream", polars_stream)
       .def("tuple_reader", [](Self self) { return new TupleReader(self.rows); })
       .def("column_reader", [](Self self) { return new ColumnReader(*self.rows); });
   nb::class_<TupleReader>(module, "TupleReader")

@@ -157,10 +157,14 @@ void Rows::close() {
 
 class Rows::Stream {
  public:
-  Stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals)
-      : rows_(std::move(rows)), intervals_(intervals) {}
+  Stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals, AdaptSchema adapt)
+      : rows_(std::move(rows)), intervals_(intervals), adapt_(std::move(adapt)) {}
 
-  void get_schema(ArrowSchema& out) const { rows_->result_->export_arrow_schema(out, intervals_); }
+  void get_schema(ArrowSchema& out) const {
+    Owned<ArrowSchema> schema = rows_->schema(intervals_);
+    if (adapt_) adapt_(schema);
+    out = std::exchange<ArrowSchema>(schema, {});
+  }
 
   void get_next(ArrowArray& out) {
     Call scope(rows_->progress_);
@@ -188,11 +192,13 @@ class Rows::Stream {
 
   std::shared_ptr<Rows> rows_;
   ArrowIntervals intervals_;
+  AdaptSchema adapt_;
   size_t next_ = 0;
 };
 
-Owned<ArrowArrayStream> Rows::stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals) {
-  return make_stream(Stream(std::move(rows), intervals));
+Owned<ArrowArrayStream> Rows::stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals,
+                                     AdaptSchema adapt) {
+  return make_stream(Stream(std::move(rows), intervals, std::move(adapt)));
 }
 
 }  // namespace rabbet::python

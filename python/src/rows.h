@@ -1,5 +1,6 @@
 #pragma once
 
+#include <functional>
 #include <memory>
 #include <mutex>
 #include <optional>
@@ -39,8 +40,10 @@ class Rows {
   std::pair<Text, std::optional<uint64_t>> preview();
   void close();
 
-  // A stream of all batches, which any thread may read.
-  static Owned<ArrowArrayStream> stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals);
+  // A stream of all batches, which any thread may read. `adapt`, if any, may change its schema.
+  using AdaptSchema = std::function<void(ArrowSchema&)>;
+  static Owned<ArrowArrayStream> stream(std::shared_ptr<Rows> rows, ArrowIntervals intervals,
+                                        AdaptSchema adapt = {});
 
  private:
   class Stream;

@@ -189,7 +189,7 @@ def test_nested_and_encoded_types(db, seed):
 
 
 def test_types_that_arrow_knows_by_their_metadata(db):
-    sql = "SELECT ? u, '[1]'::JSON j, [?] h, INTERVAL '1 month -2 days' i"
+    sql = "SELECT ? u, '[1]'::JSON j, [?] h, INTERVAL '1 month -2 days' i, [(1, ('a', 2))] t"
     first = db.sql(sql, [UUID(int=7), 2**127 - 1])
     db.register("t", first.arrow())
     second = db.sql("FROM t")

@@ -175,6 +175,16 @@ def test_what_came_from_data_is_shown_as_text(db):
     assert framed.startswith("<iframe sandbox") and framed.count("<") == 2 and "<html" in result.profile.html
 
 
+def test_errors_and_reports_cannot_drive_a_terminal(capsys):
+    db = rabbet.connect(":memory:", instrumentation=True)
+    with pytest.raises(rabbet.ConversionError) as raised:
+        db.sql("SELECT ?::INTEGER", ["\x1b[2J\u202e"])
+    assert "\\x1b[2J\\u202e" in str(raised.value) and "\x1b[2J\u202e" in raised.value.message
+    db.sql("FROM range(9) WHERE range::VARCHAR < ?", ["\x1b[2J"]).fetchall()
+    report = capsys.readouterr().err
+    assert "[2J" in report and "\x1b" not in report
+
+
 def test_the_stubs_describe_the_module():
     def public(names):
         return {

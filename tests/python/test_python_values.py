@@ -84,6 +84,7 @@ def test_instants_come_in_the_connections_zone(zone, offset, label):
     assert (
         result.df()["t"][0].isoformat() == result.arrow()["t"][0].as_py().isoformat() == instant.isoformat()
     )
+    assert result.pl()["t"][0] == instant.astimezone(result.pl()["t"][0].tzinfo)
     if label:
         assert (instant.utcoffset(), result.arrow()["t"].type.tz) == (timedelta(hours=offset), label)
 
@@ -91,7 +92,9 @@ def test_instants_come_in_the_connections_zone(zone, offset, label):
 def test_values_at_the_edge_of_pythons_types(db):
     row = db.sql("SELECT 'infinity'::DATE, '-infinity'::TIMESTAMP, (1, 'a'), MAP {[1]: 2}").fetchone()
     assert row == (date.max, datetime.min, (1, "a"), [([1], 2)])
-    for value in ("DATE '10000-01-01'", "TIME '24:00:00'"):
+    db.sql("SET timezone = 'Asia/Tokyo'")
+    close_keys = "MAP {'2024-01-01'::TIMESTAMP_NS: 1, '2024-01-01 00:00:00.000000001'::TIMESTAMP_NS: 2}"
+    for value in ("DATE '10000-01-01'", "TIME '24:00:00'", "TIMESTAMPTZ '9999-12-31 23:00:00Z'", close_keys):
         with pytest.raises(rabbet.ConversionError, match="Python cannot hold"):
             db.sql(f"SELECT {value}").fetchall()
 
@@ -130,3 +133,22 @@ def test_polars_gets_intervals_as_durations(db):
         timedelta(30),
         [timedelta(hours=1)],
     )
+
+
+def test_a_frame_keeps_every_column_and_field(db):
+    result = db.sql("SELECT 1 a, 2 a, 3 a_1, 4 a, (5, 6) t")
+    names = ["a", "a_2", "a_1", "a_3", "t"]
+    assert (result.pl().columns, result.pl().row(0)) == (names, (1, 2, 3, 4, {"v1": 5, "v2": 6}))
+    assert result.df().to_dict("records") == [dict(zip(names, [1, 2, 3, 4, (5, 6)], strict=True))]
+
+
+@pytest.mark.skipif(not Path("/usr/share/zoneinfo/tzdata.zi").exists(), reason="the system has no rules")
+@pytest.mark.parametrize("name", ["Europe/Amsterdam", "America/Vancouver", "Africa/Casablanca"])
+def test_zones_follow_the_systems_rules(db, name):
+    """Copies of the rules differ on these, by their age and in how much history they have."""
+    with open(f"/usr/share/zoneinfo/{name}", "rb") as file:
+        zone = ZoneInfo.from_file(file)
+    for year in (1930, 1990, 2027):
+        instant = datetime(year, 1, 15, tzinfo=timezone.utc)
+        (local,) = db.sql("SELECT timezone(?, ?)", [name, instant]).fetchone()
+        assert local == instant.astimezone(zone).replace(tzinfo=None)

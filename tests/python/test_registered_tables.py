@@ -131,22 +131,64 @@ def test_each_kind_of_pandas_column(db):
 
 def test_objects_that_pyarrow_would_cut_short_are_refused(db):
     moment = datetime(2024, 5, 1, 12)
-    for values in ([moment.date(), moment], [moment, moment.replace(tzinfo=timezone.utc)]):
+    aware = moment.replace(tzinfo=timezone.utc)
+    for values, problem in [
+        ([moment.date(), moment], "mixes dates"),
+        ([moment, aware], "mixes dates"),
+        ([moment.date(), 5], "or numbers|convert to int64"),
+        ([timedelta(1), 5], "or numbers|convert to int64"),
+        ([aware.timetz()], "time zone"),
+        ([pandas.Timestamp(1)], "nanoseconds"),
+    ]:
+        for nest in (lambda value: value, lambda value: [value], lambda value: {"a": [value], "b": 1}):
+            db.register("t", pandas.Series(list(map(nest, values)), dtype=object))
+            with pytest.raises(rabbet.InvalidInputError, match=problem):
+                db.sql("FROM t")
+
+
+def test_nested_times_that_are_alike_are_read(db):
+    db.register("t", pandas.Series([{"a": [date(2024, 5, 1), None]}, None, {}, numpy.nan]))
+    assert db.sql("FROM t").fetchall() == [
+        ({"a": [date(2024, 5, 1), None]},),
+        (None,),
+        ({"a": None},),
+        (None,),
+    ]
+
+
+def test_objects_without_one_type_are_text(db):
+    for values in ([*range(5001), "a"], [Decimal(1), Decimal("Infinity")]):
         db.register("t", pandas.Series(values, dtype=object))
-        with pytest.raises(rabbet.InvalidInputError, match="mixes dates"):
-            db.sql("FROM t")
+        assert db.sql("FROM t").fetchall() == [(str(value),) for value in values]
 
 
 def test_the_types_that_polars_has_of_its_own(db):
     columns = {
         polars.Int128: 2**100,
+        polars.Object: "x",
         polars.Categorical: "a",
         polars.Enum(["b"]): "b",
         polars.Array(int, 1): [1],
     }
     for dtype, value in columns.items():
-        db.register("t", polars.Series([value, None], dtype=dtype))
-        assert db.sql("FROM t").fetchall() == [(value,), (None,)]
+        series = polars.Series([value, None], dtype=dtype)
+        for source in (series, series.to_frame("x").lazy()):
+            db.register("t", source)
+            assert db.sql("FROM t").fetchall() == [(value,), (None,)]
+
+
+def test_an_index_is_left_out_only_if_it_repeats_a_column(db):
+    frame = pandas.DataFrame({"k": [1, 2]}).set_index("k", drop=False)
+    db.register("t", frame)
+    assert db.sql("FROM t").columns == ["k"]
+    db.register("t", frame * 10)
+    assert db.sql("SELECT k, k_1 FROM t").fetchall() == [(10, 1), (20, 2)]
+
+
+def test_each_field_of_a_struct_can_be_reached(db):
+    fields = pyarrow.StructArray.from_arrays([[1], [2], [3]], ["a", "A", "a"])
+    db.register("t", pyarrow.table({"s": fields}))
+    assert db.sql("SELECT s, s.a_1 FROM t").fetchall() == [({"a": 1, "A_1": 2, "a_2": 3}, 2)]
 
 
 def test_names_are_made_distinct_and_a_named_index_is_a_column(db):

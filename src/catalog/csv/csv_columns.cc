@@ -4,7 +4,7 @@
 
 #include "base/ascii.h"
 #include "format/text/columns.h"
-#include "format/text/names.h"
+#include "vector/names.h"
 
 namespace rabbet {
 namespace {

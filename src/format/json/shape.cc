@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "format/text/names.h"
+#include "vector/names.h"
 
 namespace rabbet::json {
 

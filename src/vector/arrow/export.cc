@@ -1,6 +1,8 @@
 // Schemas and arrays as the C structures that their receiver owns.
 #include "vector/arrow/export.h"
 
+#include <algorithm>
+
 #include "base/calendar.h"
 #include "vector/arrow/format.h"
 
@@ -77,14 +79,24 @@ std::string format_of(const Type& type, const std::string& timezone, bool as_dur
   RABBET_UNREACHABLE();
 }
 
-// Names the type where its format does not: a count of pairs, then each text after its length.
+bool is_tuple(const Type& type) {
+  return type.id() == TypeId::kStruct && !type.fields().empty() &&
+         std::ranges::all_of(type.fields(), &std::string::empty, &Field::name);
+}
+
+// A key and a value that name the type where its format does not.
+std::pair<std::string_view, std::string_view> label_of(const Type& type) {
+  if (type.id() == TypeId::kUuid) return {kArrowExtensionKey, "arrow.uuid"};
+  if (type.id() == TypeId::kJson) return {kArrowExtensionKey, "arrow.json"};
+  if (type.id() == TypeId::kHugeInt) return {kArrowTypeKey, "HUGEINT"};
+  if (is_tuple(type)) return {kArrowTypeKey, "TUPLE"};
+  return {};
+}
+
+// A count of pairs, then each text after its length.
 std::string metadata_of(const Type& type) {
-  const TypeId id = type.id();
-  if (id != TypeId::kUuid && id != TypeId::kJson && id != TypeId::kHugeInt) return {};
-  const std::string_view key = id == TypeId::kHugeInt ? kArrowTypeKey : kArrowExtensionKey;
-  const std::string_view value = id == TypeId::kHugeInt ? "HUGEINT"
-                                 : id == TypeId::kUuid  ? "arrow.uuid"
-                                                        : "arrow.json";
+  const auto [key, value] = label_of(type);
+  if (key.empty()) return {};
   std::string metadata;
   const auto add_count = [&](int32_t count) {
     metadata.append(reinterpret_cast<char*>(&count), sizeof(count));
@@ -109,8 +121,10 @@ void export_schema(const std::string& name, const Type& type, const std::string&
   std::unique_ptr<Owner> owner(new Owner{name, format_of(type, timezone, as_durations), metadata_of(type),
                                          Children<ArrowSchema>(fields.size())});
   const std::string element_name = type.id() == TypeId::kMap ? "entries" : "item";
+  const bool is_unnamed = is_tuple(type);  // Receivers keep only one field of each name.
   for (size_t i = 0; i < fields.size(); ++i) {
-    export_schema(type.id() == TypeId::kStruct ? fields[i].name : element_name, fields[i].type, timezone,
+    const std::string field_name = is_unnamed ? "v" + std::to_string(i + 1) : fields[i].name;
+    export_schema(type.id() == TypeId::kStruct ? field_name : element_name, fields[i].type, timezone,
                   as_durations, owner->children[i]);
   }
   if (type.id() == TypeId::kMap) owner->children[0].flags = owner->children[0].children[0]->flags = 0;

@@ -7,6 +7,7 @@
 #include "base/bits.h"
 #include "base/calendar.h"
 #include "base/error.h"
+#include "vector/names.h"
 
 namespace rabbet {
 namespace {
@@ -152,6 +153,16 @@ void apply_metadata(const ArrowSchema& schema, ArrowFormat& format) {
   }
 }
 
+// Arrow allows any names, but SQL could not reach a field whose name another has in any letter case.
+Type struct_type(const ArrowSchema& schema, std::vector<Field> fields) {
+  if (metadata_value(schema, kArrowTypeKey) == "TUPLE") {
+    for (Field& field : fields) field.name.clear();
+  } else if (!std::ranges::all_of(fields, &std::string::empty, &Field::name)) {
+    make_names_distinct(fields);
+  }
+  return Type::structure(std::move(fields));
+}
+
 ArrowFormat format_at_depth(const ArrowSchema& schema, size_t depth) {
   if (depth > kMaxTypeDepth)
     throw Error(ErrorKind::kNotSupported, "an Arrow type is nested more than 100 deep");
@@ -174,7 +185,7 @@ ArrowFormat format_at_depth(const ArrowSchema& schema, size_t depth) {
     format.type = fields[1].type;
   } else if (format.layout == kStruct) {
     require(!fields.empty());
-    format.type = Type::structure(std::move(fields));
+    format.type = struct_type(schema, std::move(fields));
   } else if (format.type.id() == TypeId::kMap) {
     require(fields.size() == 1 && format.children[0].layout == kStruct &&
             fields[0].type.fields().size() == 2);

@@ -10,7 +10,7 @@
 
 namespace rabbet {
 
-// Keys of a field's metadata. The second tells a HUGEINT from a DECIMAL(38,0).
+// Keys of a field's metadata. The second marks a HUGEINT, or a struct whose fields have no names.
 inline constexpr std::string_view kArrowExtensionKey = "ARROW:extension:name";
 inline constexpr std::string_view kArrowTypeKey = "rabbet:type";
 

@@ -1,4 +1,4 @@
-#include "format/text/names.h"
+#include "vector/names.h"
 
 #include <string>
 #include <unordered_map>
