@@ -12,8 +12,8 @@
 #include "expr/positions.h"
 #include "optimize/edit.h"
 #include "optimize/estimator.h"
+#include "optimize/repeatable.h"
 #include "optimize/rules.h"
-#include "plan/properties.h"
 #include "plan/walk.h"
 
 namespace rabbet {
@@ -37,7 +37,7 @@ bool is_cheap_to_repeat(Query& query, PlanNode& plan, size_t readers) {
     ++nodes;
     streams = streams && only_streams(node);
   });
-  if (!streams || nodes * readers > kMaxCopiedNodes || is_volatile(plan)) return false;
+  if (!streams || nodes * readers > kMaxCopiedNodes || !is_repeatable(plan)) return false;
   return Estimator(*query.root).annotate(plan) >= kMinShareKept * scanned_rows(plan);
 }
 

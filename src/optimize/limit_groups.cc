@@ -14,6 +14,7 @@
 #include "expr/build.h"
 #include "optimize/edit.h"
 #include "optimize/estimator.h"
+#include "optimize/repeatable.h"
 #include "plan/row_order.h"
 #include "plan/walk.h"
 
@@ -33,7 +34,7 @@ bool is_candidate(const PlanNode& node) {
   const PlanNode& input = *node.inputs[0];
   const auto* aggregate = input.as<Aggregate>();
   return aggregate != nullptr && !aggregate->keys.empty() && !aggregate->calls.empty() &&
-         input.inputs[0]->as<Scan>() != nullptr && !is_volatile(input) && !observes_order(input) &&
+         input.inputs[0]->as<Scan>() != nullptr && is_repeatable(input) && !observes_order(input) &&
          scanned_rows(input) >= kMinGroups;
 }
 

@@ -13,6 +13,7 @@
 #include "expr/build.h"
 #include "optimize/edit.h"
 #include "optimize/estimator.h"
+#include "optimize/repeatable.h"
 #include "optimize/rules.h"
 #include "optimize/shared_plan.h"
 #include "plan/walk.h"
@@ -87,7 +88,7 @@ bool number_text_keys(Query& query) {
     for (Assignment& key : aggregate->keys) {
       if (!is_column(key.expr) || key.column.type.physical() != Physical::kString) continue;
       PlanPtr& table = joined_input(plan->inputs[0], key.expr->column);
-      if (is_plain_table(*table) && !is_volatile(*table) &&
+      if (is_plain_table(*table) && is_repeatable(*table) &&
           scanned_rows(*table) * kMinGroupsPerRow <= scanned) {
         keys.push_back({&key, &table});
       }

@@ -168,6 +168,19 @@ TEST(Arrow, ARegisteredStreamIsScannedAgainAndByManyThreads) {
   }
 }
 
+TEST(Arrow, AStreamThatAQueryNamesOnceIsScannedOnce) {
+  Connection producer = Database().connect();
+  Connection connection = Database({.settings = {.memory_limit_bytes = 8 << 20}}).connect();
+  for (const char* sql : {"SELECT sum(n) FROM (SELECT k, count(i) AS n FROM t GROUP BY k LIMIT 10)",
+                          "WITH c AS (FROM t) SELECT count(*) FROM (FROM c WHERE i % 2 = 0 UNION ALL FROM c "
+                          "WHERE i % 2 = 1)"}) {
+    ArrowArrayStream stream;
+    producer.execute("SELECT i, i % 3 AS k FROM range(150000) r(i)").export_arrow_stream(stream);
+    connection.register_arrow("t", stream, ArrowReading::kOnDemand);
+    EXPECT_EQ(described_cells(connection.execute(sql)).back(), "150000") << sql;
+  }
+}
+
 TEST(Arrow, SourcesAreAskedOnlyForTheColumnsThatAreRead) {
   Connection producer = Database().connect();
   Connection connection = Database({.settings = {.threads = 3, .batch_rows = 4}}).connect();

@@ -208,6 +208,8 @@ class StreamedTable final : public Table {
 
 }  // namespace
 
+bool is_streamed(const Table& table) { return dynamic_cast<const StreamedTable*>(&table) != nullptr; }
+
 TablePtr stream_arrow_once(std::vector<Field> schema, std::unique_ptr<ArrowStreamReader> reader,
                            MemoryPool& pool) {
   std::vector<size_t> all(schema.size());

@@ -13,6 +13,9 @@
 
 namespace rabbet {
 
+// A second scan of such a table may fail, or give other rows.
+bool is_streamed(const Table& table);
+
 // All scans read this one stream. Its batches are kept for them, charged to `pool`, unless they prove too
 // many.
 TablePtr stream_arrow_once(std::vector<Field> schema, std::unique_ptr<ArrowStreamReader> reader,
