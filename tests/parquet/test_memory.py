@@ -48,6 +48,13 @@ def test_the_winners_of_a_top_n_are_fetched_in_rounds(rabbet, long_values):
     assert answer(rabbet, "10MB", f"SELECT text[-5:] FROM ({winners})") == expected
 
 
+def test_winners_whose_keys_do_not_fit_are_fetched_from_disk(rabbet, long_values):
+    winners = "FROM 'long.parquet' ORDER BY text DESC LIMIT 500"
+    assert "Fetch" in "".join(answer(rabbet, "10MB", f"EXPLAIN {winners}"))
+    expected = [f"{i},{i:05}" for i in range(599, 99, -1)]
+    assert answer(rabbet, "10MB", f"SELECT i, text[-5:] FROM ({winners})") == expected
+
+
 def test_long_values_are_read_a_few_at_a_time(rabbet, long_values):
     assert answer(rabbet, "10MB", "SELECT sum(text[-5:]::INTEGER) FROM 'long.parquet'") == [
         str(sum(range(600)))

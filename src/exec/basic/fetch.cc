@@ -1,8 +1,8 @@
 // Loads the columns that a scan left unread.
 //
 // After a limit or a top-N the rows are few and in any order, so the fetch is a sink, whose tasks then share
-// the reading. If the values would not all fit, the rows are cut into rounds, each of which one task reads
-// for.
+// the reading. If the values would not all fit, or the rows themselves have spilled, they are cut into
+// rounds, each of which one task reads for.
 #include <algorithm>
 
 #include "exec/basic/fetch_layout.h"
@@ -13,19 +13,43 @@
 namespace rabbet {
 namespace {
 
-std::vector<std::vector<Batch>> cut_into_rounds(std::span<const Batch> batches, size_t round_rows) {
-  std::vector<std::vector<Batch>> rounds;
+struct Extent {
+  size_t rows = 0;
+  size_t row_bytes = 0;  // The memory that it takes to fetch for each.
+};
+
+// Some rows of one input batch.
+struct Piece {
+  size_t batch = 0;
+  size_t begin = 0;
+  size_t rows = 0;
+};
+using Round = std::vector<Piece>;
+
+std::vector<Extent> extents_of(const SharedRows& inputs, size_t fetched_bytes) {
+  std::vector<Extent> extents;
+  extents.reserve(inputs.size());
+  for (const Batch& batch : inputs.batches) extents.push_back({batch.rows, fetched_bytes});
+  for (const SpilledBatch& batch : inputs.spilled) {
+    extents.push_back({batch.rows, fetched_bytes + batch.weight / batch.rows});
+  }
+  return extents;
+}
+
+std::vector<Round> cut_into_rounds(std::span<const Extent> batches, size_t round_bytes) {
+  std::vector<Round> rounds;
   size_t room = 0;
-  for (const Batch& batch : batches) {
+  for (size_t index = 0; index < batches.size(); ++index) {
+    const Extent& batch = batches[index];
     for (size_t begin = 0; begin < batch.rows;) {
       if (room == 0) {
         rounds.emplace_back();
-        room = round_rows;
+        room = round_bytes;
       }
-      const size_t rows = std::min(room, batch.rows - begin);
-      rounds.back().push_back(batch.slice(begin, rows));
+      const size_t rows = std::min(ceil_div(room, batch.row_bytes), batch.rows - begin);
+      rounds.back().push_back({index, begin, rows});
       begin += rows;
-      room -= rows;
+      room -= std::min(room, rows * batch.row_bytes);
     }
   }
   return rounds;
@@ -36,9 +60,7 @@ class FetchSink final : public RowCollector, public Source {
   explicit FetchSink(const OperatorContext& context)
       : RowCollector(positions_of(context.stage.input_layouts[0], context.stage.input_layouts[0]), context),
         context_(context),
-        layout_(context_) {
-    forbid_spilling();
-  }
+        layout_(context_) {}
 
   size_t start() override {
     inputs_ = take_rows();
@@ -59,11 +81,22 @@ class FetchSink final : public RowCollector, public Source {
     constexpr size_t kFewRows = 100;
     size_t rows = 0;
     for (const Batch& batch : inputs_->batches) rows += batch.rows;
-    if (rows <= kFewRows && !context_.options.force_spilling) return;
-    const size_t row_bytes = layout_.bytes_per_row();
-    if (!context_.spiller.is_short(rows * row_bytes)) return;
-    const size_t round_bytes = context_.spiller.part_bytes(rows * row_bytes);
-    rounds_ = cut_into_rounds(inputs_->batches, ceil_div(round_bytes, row_bytes));
+    const bool has_spilled = !inputs_->spilled.empty();
+    if (rows <= kFewRows && !has_spilled) return;
+    const std::vector<Extent> extents = extents_of(*inputs_, layout_.bytes_per_row());
+    size_t bytes = 0;
+    for (const Extent& extent : extents) bytes += extent.rows * extent.row_bytes;
+    if (has_spilled || context_.spiller.is_short(bytes)) {
+      rounds_ = cut_into_rounds(extents, context_.spiller.part_bytes(bytes));
+    }
+  }
+
+  [[nodiscard]] std::vector<Batch> load(const Round& round) const {
+    std::vector<Batch> batches;
+    batches.reserve(round.size());
+    for (const Piece& piece : round)
+      batches.push_back(inputs_->at(piece.batch).slice(piece.begin, piece.rows));
+    return batches;
   }
 
   class RoundStep final : public Step {
@@ -76,7 +109,8 @@ class FetchSink final : public RowCollector, public Source {
       if (!reading_ || reading_->is_done()) {
         round_ = fetch_.next_round_++;
         if (round_ >= fetch_.rounds_.size()) return Progress::finished();
-        reading_.emplace(fetch_.layout_, std::move(fetch_.rounds_[round_]), meter_);
+        reading_.reset();
+        reading_.emplace(fetch_.layout_, fetch_.load(fetch_.rounds_[round_]), meter_);
       }
       Progress progress = reading_->advance();
       progress.batch.sequence = round_;
@@ -126,7 +160,7 @@ class FetchSink final : public RowCollector, public Source {
   OperatorContext context_;
   FetchLayout layout_;
   std::shared_ptr<SharedRows> inputs_;
-  std::vector<std::vector<Batch>> rounds_;
+  std::vector<Round> rounds_;
   std::atomic<size_t> next_round_ = 0;
   // Without rounds.
   std::unique_ptr<RowFetcher> fetcher_;

@@ -41,9 +41,6 @@ class RowCollector : public Sink {
   // Once all input is in.
   std::shared_ptr<SharedRows> take_rows();
 
- protected:
-  void forbid_spilling() { kept_.forbid_spilling(); }
-
  private:
   std::vector<size_t> columns_;
   OperatorContext context_;
