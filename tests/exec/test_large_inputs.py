@@ -137,6 +137,14 @@ def test_many_distinct_lists_share_little_memory(rabbet):
     check(rabbet, queries, ["--threads", "2", "--memory-limit", "24MB"])
 
 
+@pytest.mark.parametrize(("lists", "rows"), [(300, 6000), (2000, 6)])
+def test_every_column_of_a_wide_table_is_counted_distinct_in_little_memory(rabbet, lists, rows):
+    counts = ", ".join(f"count(DISTINCT i // 2 * 3 + {k})" for k in range(lists))
+    query = f"SELECT {counts} FROM range({rows}) r(i) GROUP BY i % 2"
+    process = rabbet("--format", "csv", "--threads", "2", "--memory-limit", "30MB", stdin=query)
+    assert process.stdout.splitlines()[1:] == [",".join([str(rows // 2)] * lists)] * 2, process.stderr
+
+
 @pytest.mark.parametrize("shape", ["wide", "text"])
 @pytest.mark.parametrize(
     ("number", "wanted"),

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "exec/aggregate/call_sets.h"
 #include "plan/calls.h"
 #include "vector/kernels.h"
 #include "vector/reshape.h"
@@ -41,7 +42,7 @@ Accumulator::Accumulator(const Stage& stage, Grouping& grouping, std::deque<Dist
     : node_(stage.as<Aggregate>()),
       grouping_(grouping),
       table_(grouping.setup().make_table()),
-      grouper_(grouping.setup().layout, *table_, grouping.exchange(), *grouping.setup().pool,
+      grouper_(grouping.setup(), *table_, grouping.exchange(),
                expectations(*stage.node, grouping.setup().options)) {
   const std::vector<AggregateCall>& calls = node_.calls;
   for (DistinctList& list : lists) {
@@ -49,8 +50,11 @@ Accumulator::Accumulator(const Stage& stage, Grouping& grouping, std::deque<Dist
     set.calls = list.calls;
     set.distinct.emplace(list);
   }
+  for (std::vector<size_t>& set : filtered_sets_of(node_)) others_.emplace_back().calls = std::move(set);
   for (size_t c = 0; c < calls.size(); ++c) {
-    if (!calls[c].distinct) set_for(calls[c]).calls.push_back(c);
+    if (calls[c].distinct || calls[c].filter) continue;
+    const bool counts_rows = is_count(calls[c]) && calls[c].arguments.empty() && !row_count_;
+    (counts_rows ? row_count_.emplace() : plain_).calls.push_back(c);
   }
 
   const Layout& input = stage.input_layouts[0];
@@ -68,15 +72,6 @@ Accumulator::Accumulator(const Stage& stage, Grouping& grouping, std::deque<Dist
     if (const ExprPtr& filter = calls[set.calls[0]].filter)
       set.filter.emplace(split_conjuncts(filter), input);
   }
-}
-
-Accumulator::CallSet& Accumulator::set_for(const AggregateCall& call) {
-  if (!call.filter)
-    return is_count(call) && call.arguments.empty() && !row_count_ ? row_count_.emplace() : plain_;
-  const auto same = std::ranges::find_if(others_, [&](const CallSet& set) {
-    return !set.distinct && see_same_rows(node_.calls[set.calls[0]], call);
-  });
-  return same != others_.end() ? *same : others_.emplace_back();
 }
 
 void Accumulator::measure(StepMeter& meter) {

@@ -34,7 +34,6 @@ class Accumulator {
     std::optional<DistinctFilter> distinct;  // If so, the calls share one list of arguments.
   };
 
-  CallSet& set_for(const AggregateCall& call);
   void add(const Batch& batch, std::span<const Vector> values);
   void add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, const Selection& ids);
   void count_rows(const GroupIds& groups);

@@ -1,30 +1,17 @@
 // The aggregate operator: a grouping by the keys (grouping.h), and one more for each list of DISTINCT
 // arguments (distinct_list.h).
-#include <algorithm>
 #include <atomic>
 
 #include "exec/aggregate/accumulator.h"
+#include "exec/aggregate/call_sets.h"
 #include "exec/columns.h"
 #include "exec/operators.h"
 #include "exec/phases.h"
 #include "exec/run.h"
 #include "exec/spill/spilling_quantile.h"
-#include "plan/calls.h"
 
 namespace rabbet {
 namespace {
-
-// The positions of the calls that share each list.
-std::vector<std::vector<size_t>> distinct_lists_of(const Aggregate& node) {
-  std::vector<std::vector<size_t>> lists;
-  for (size_t c = 0; c < node.calls.size(); ++c) {
-    if (!node.calls[c].distinct) continue;
-    const auto same = std::ranges::find_if(
-        lists, [&](const auto& list) { return see_same_values(node.calls[list[0]], node.calls[c]); });
-    (same != lists.end() ? *same : lists.emplace_back()).push_back(c);
-  }
-  return lists;
-}
 
 GroupingSetup setup_for_groups(const OperatorContext& context, size_t groupings) {
   const auto& node = context.stage.as<Aggregate>();
@@ -64,34 +51,42 @@ class AccumulatingSink final : public Step {
   bool closed_ = false;
 };
 
-// Merges shares of one list's pairs, and gives them to its calls.
+// Merges shares of the lists' pairs, and gives them to their calls.
 class PairFolder {
  public:
-  PairFolder(const Stage& stage, Grouping& groups, std::deque<DistinctList>& lists, size_t list)
-      : list_(list),
-        merger_(lists[list].pairs.setup(), [this] { return std::exchange(share_, std::nullopt); }),
-        accumulator_(stage, groups, lists) {}
+  PairFolder(const Stage& stage, Grouping& groups, std::deque<DistinctList>& lists)
+      : lists_(lists), accumulator_(stage, groups, lists) {}
 
-  void fold(MergeShare share) {
+  void fold(size_t list, size_t share) {
     using enum Progress::Status;
-    share_ = std::move(share);
-    for (Progress progress = merger_.advance(); progress.status != kFinished; progress = merger_.advance()) {
-      if (progress.status == kBatch) accumulator_.add_pairs(list_, progress.batch);
+    Grouping& pairs = lists_[list].pairs;
+    if (!merger_ || list != list_) {
+      merger_.emplace(pairs.setup(), [this] { return std::exchange(share_, std::nullopt); });
+      list_ = list;
+    }
+    share_ = pairs.take_share(share);
+    for (Progress progress = merger_->advance(); progress.status != kFinished;
+         progress = merger_->advance()) {
+      if (progress.status == kBatch) accumulator_.add_pairs(list, progress.batch);
     }
   }
 
-  void finish() { accumulator_.finish(); }
+  void finish() {
+    merger_.reset();
+    accumulator_.finish();
+  }
 
  private:
-  size_t list_;
+  std::deque<DistinctList>& lists_;
   std::optional<MergeShare> share_;
-  Merger merger_;
+  std::optional<Merger> merger_;
+  size_t list_ = 0;  // Of the merger.
   Accumulator accumulator_;
 };
 
 class Aggregation final : public Sink, public Source {
  public:
-  Aggregation(const OperatorContext& context, std::vector<std::vector<size_t>> lists)
+  Aggregation(const OperatorContext& context, CallSets lists)
       : stage_(context.stage),
         demand_(demand_on(stage_, context.run.environment().plan)),
         groups_(setup_for_groups(context, lists.size() + 1)),
@@ -117,31 +112,33 @@ class Aggregation final : public Sink, public Source {
 
  private:
   Phases end_input() {
-    for (size_t list = 0; list < lists_.size(); ++list) co_yield fold_pairs(list);
+    if (!lists_.empty()) co_yield fold_pairs();
     co_yield groups_.seal();
   }
 
-  Phases fold_pairs(size_t list) {
-    Grouping& pairs = lists_[list].pairs;
-    lists_[list].seen.close();
-    co_yield pairs.seal();
+  // A folder is as large as all the calls together, so each serves every list.
+  Phases fold_pairs() {
+    for (DistinctList& list : lists_) list.seen.close();
 
     std::mutex mutex;
     std::vector<std::unique_ptr<PairFolder>> idle;
     const auto take_folder = [&] {
       const std::scoped_lock lock(mutex);
-      if (idle.empty()) return std::make_unique<PairFolder>(stage_, groups_, lists_, list);
+      if (idle.empty()) return std::make_unique<PairFolder>(stage_, groups_, lists_);
       std::unique_ptr<PairFolder> folder = std::move(idle.back());
       idle.pop_back();
       return folder;
     };
-    const auto fold = [&](size_t share) {
-      std::unique_ptr<PairFolder> folder = take_folder();
-      folder->fold(pairs.take_share(share));
-      const std::scoped_lock lock(mutex);
-      idle.push_back(std::move(folder));
-    };
-    co_yield Work{pairs.share_count(), fold};
+    for (size_t list = 0; list < lists_.size(); ++list) {
+      const auto fold = [&](size_t share) {
+        std::unique_ptr<PairFolder> folder = take_folder();
+        folder->fold(list, share);
+        const std::scoped_lock lock(mutex);
+        idle.push_back(std::move(folder));
+      };
+      co_yield lists_[list].pairs.seal();
+      co_yield Work{lists_[list].pairs.share_count(), fold};
+    }
     co_yield Work{idle.size(), [&](size_t piece) { idle[piece]->finish(); }};
   }
 

@@ -109,7 +109,7 @@ bool CodeMap::start_afresh(std::span<const Vector> keys) {
       is_hashed ? kHashedCodes * sizeof(HashedCode) : static_cast<size_t>(code_count) * sizeof(uint32_t);
   if (bytes / sizeof(uint32_t) > credit_ || (is_hashed && std::ranges::none_of(keys, is_text))) return false;
   if (groups_.size() < bytes) {
-    if (bytes > pool_.free_bytes() / 16) return false;
+    if (bytes > pool_.free_bytes() / 16 / groupings_) return false;
     groups_ = Buffer::allocate(bytes, &pool_);
   }
   std::memset(groups_.as(), 0xFF, bytes);

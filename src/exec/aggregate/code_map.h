@@ -21,7 +21,8 @@ class CodeMap {
   // Writes the group ids of some rows of the batch.
   using Lookup = std::function<void(Rows rows, uint32_t* ids)>;
 
-  explicit CodeMap(MemoryPool& pool) : pool_(pool) {}
+  // Its stage has so many `groupings`, each with maps of its own.
+  CodeMap(MemoryPool& pool, size_t groupings) : pool_(pool), groupings_(groupings) {}
 
   // Writes each row's group id, asking `lookup` for those that it does not know. Returns false, having done
   // nothing, if the keys do not suit it.
@@ -51,6 +52,7 @@ class CodeMap {
   size_t assign_by_hash(const Selection& codes, uint32_t* ids, const Lookup& lookup);
 
   MemoryPool& pool_;
+  size_t groupings_;
   std::vector<Part> parts_;
   size_t code_count_ = 0;
   bool is_hashed_ = false;

@@ -43,10 +43,8 @@ DistinctList::DistinctList(const OperatorContext& context, size_t groupings,
 
 DistinctFilter::DistinctFilter(DistinctList& list)
     : list_(list),
-      groups_(list.seen.groups(), *list.pairs.setup().pool),
-      values_(list.seen.values(), *list.pairs.setup().pool),
-      table_(list.pairs.setup().make_table()),
-      grouper_(list.pairs.setup().layout, *table_, list.pairs.exchange(), *list.pairs.setup().pool, {}) {}
+      groups_(list.seen.groups(), *list.pairs.setup().pool, list.pairs.setup().groupings),
+      values_(list.seen.values(), *list.pairs.setup().pool, list.pairs.setup().groupings) {}
 
 Selection DistinctFilter::first_rows(const Batch& input) {
   if (resting_batches_ > 0) {
@@ -66,7 +64,10 @@ Selection DistinctFilter::first_rows(const Batch& input) {
   return first;
 }
 
-void DistinctFilter::finish() { list_.pairs.hand_over(std::move(table_)); }
+void DistinctFilter::finish() {
+  grouper_.reset();
+  if (table_) list_.pairs.hand_over(std::move(table_));
+}
 
 Selection DistinctFilter::unseen_rows(const Batch& pairs) {
   const auto [first, unknown] = mark(pairs);
@@ -83,12 +84,23 @@ SeenPairs::Verdict DistinctFilter::mark(const Batch& batch) {
 }
 
 void DistinctFilter::keep(const Batch& batch) {
-  if (list_.pairs.setup().is_too_large(batch.columns)) {
+  const GroupingSetup& setup = list_.pairs.setup();
+  if (setup.is_too_large(batch.columns)) {
     keep(batch.slice(0, batch.rows / 2));
     keep(batch.slice(batch.rows / 2, batch.rows - batch.rows / 2));
     return;
   }
-  grouper_.assign(batch.columns, batch.rows);
+  if (!grouper_) {
+    table_ = setup.make_table();
+    if (meter_ != nullptr) table_->measure_memory(*meter_);
+    grouper_.emplace(setup, *table_, list_.pairs.exchange(), Grouper::Expected());
+  }
+  grouper_->assign(batch.columns, batch.rows);
+  // Among very many lists, there is no room for each to keep a table that can take a batch.
+  if (table_->row_buffer().size() > setup.task_share) {
+    table_->flush(list_.pairs.exchange());
+    finish();
+  }
 }
 
 }  // namespace rabbet

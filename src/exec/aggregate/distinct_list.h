@@ -6,6 +6,7 @@
 // since.
 #pragma once
 
+#include <optional>
 #include <span>
 #include <vector>
 
@@ -31,7 +32,7 @@ class DistinctFilter {
   // The list outlives it.
   explicit DistinctFilter(DistinctList& list);
 
-  void measure(StepMeter& meter) { table_->measure_memory(meter); }
+  void measure(StepMeter& meter) { meter_ = &meter; }
 
   // The rows of the input that are known to be the first of their pairs. It keeps those that may be.
   Selection first_rows(const Batch& input);
@@ -51,8 +52,10 @@ class DistinctFilter {
   Numberer values_;
   size_t resting_batches_ = 0;
   size_t rest_length_ = 0;
+  StepMeter* meter_ = nullptr;
+  // While it keeps any rows.
   std::unique_ptr<GroupTable> table_;
-  Grouper grouper_;
+  std::optional<Grouper> grouper_;
 };
 
 }  // namespace rabbet

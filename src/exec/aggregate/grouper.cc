@@ -14,17 +14,16 @@ constexpr size_t kFirstBypassRows = size_t{1} << 20;
 
 }  // namespace
 
-Grouper::Grouper(const RowLayout& layout, GroupTable& table, Exchange& exchange, MemoryPool& pool,
-                 Expected expected)
+Grouper::Grouper(const GroupingSetup& setup, GroupTable& table, Exchange& exchange, Expected expected)
     : table_(table),
       exchange_(exchange),
-      encoder_(layout),
-      code_map_(pool),
-      has_growing_states_(layout.has_growing_states()),
+      encoder_(setup.layout),
+      code_map_(*setup.pool, setup.groupings),
+      has_growing_states_(setup.layout.has_growing_states()),
       expected_(expected),
       checkpoint_(kFirstCheckpoint),
       bypass_length_(kFirstBypassRows) {
-  if (layout.key_count() == 0) table_.append(encoder_, {}, 1);
+  if (setup.layout.key_count() == 0) table_.append(encoder_, {}, 1);
 }
 
 GroupIds Grouper::assign(std::span<const Vector> keys, size_t rows) {

@@ -3,7 +3,7 @@
 #include <span>
 
 #include "exec/aggregate/code_map.h"
-#include "exec/aggregate/group_table.h"
+#include "exec/aggregate/grouping_setup.h"
 #include "exec/aggregate/runs.h"
 
 namespace rabbet {
@@ -32,8 +32,7 @@ class Grouper {
   };
 
   // The references outlive it.
-  Grouper(const RowLayout& layout, GroupTable& table, Exchange& exchange, MemoryPool& pool,
-          Expected expected);
+  Grouper(const GroupingSetup& setup, GroupTable& table, Exchange& exchange, Expected expected);
 
   // Gives ids in the table, which it may flush first.
   GroupIds assign(std::span<const Vector> keys, size_t rows);

@@ -43,9 +43,9 @@ class Numbering {
 // One task's way to a numbering, which it asks only once for each combination of dictionary codes.
 class Numberer {
  public:
-  // The references outlive it.
-  Numberer(Numbering& numbering, MemoryPool& pool)
-      : numbering_(numbering), encoder_(numbering.layout()), code_map_(pool) {}
+  // The references outlive it. `groupings` is as in CodeMap.
+  Numberer(Numbering& numbering, MemoryPool& pool, size_t groupings)
+      : numbering_(numbering), encoder_(numbering.layout()), code_map_(pool, groupings) {}
 
   // Without keys, every row has the number zero.
   Selection number(std::span<const Vector> keys, size_t rows);
