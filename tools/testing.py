@@ -19,7 +19,7 @@ INSTRUMENTED_STACK_BYTES = 64 << 20
 # ThreadSanitizer is too slow for every test, so it gets those in which threads meet most.
 RACE_PROGRAM = "concurrency_test"
 RACE_CONFIGURATIONS = (
-    "batch_rows=2",
+    "batch_rows=32",
     "partitions=4,profile=on,late_materialization=on",
     "force_spilling=on",
 )
