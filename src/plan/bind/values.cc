@@ -22,6 +22,8 @@ ExprPtr bind_cell(const ast::Expr& syntax, const InsertColumn* target, const Con
 Type type_of_column(const Rows& rows, size_t position) {
   std::vector<ExprPtr> cells;
   for (const std::vector<ExprPtr>& row : rows) cells.push_back(row[position]);
+  // An integer in the first row keeps its type. Only later ones take the type of what they meet.
+  if (cells.front()->type.is_integral()) cells.front() = null_constant(cells.front()->type);
   return common_column_type(cells);
 }
 
