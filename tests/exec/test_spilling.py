@@ -149,6 +149,26 @@ def test_long_strings(check, operator, query):
     check(query, operator, "--threads", "2")
 
 
+LONG_LISTS = "(SELECT i, [{'text': k}, NULL] AS k, range(i, i + 4000) AS numbers FROM " + LONG + ")"
+LONG_BY_CODE = f"range(300) l(i) JOIN (SELECT i AS j, k FROM {LONG} WHERE i < 3) ON j = i % 3"
+
+
+@pytest.mark.parametrize(
+    "query",
+    [
+        f"SELECT md5(k[1].text), sum(i) FROM {LONG_LISTS} GROUP BY k",
+        f"SELECT i, list_sum(first(numbers)) FROM {LONG_LISTS} GROUP BY i",
+        f"SELECT i, md5(k), count(*) FROM {LONG_BY_CODE} GROUP BY i, k",
+        f"SELECT i, md5(min(k)) FROM {LONG_BY_CODE} GROUP BY i",
+        f"SELECT i // 2, md5(max(k) FILTER (i > 8)), sum(i) FILTER (i % 3 = 0) FROM {LONG} GROUP BY 1",
+        f"SELECT i // 2, md5(list_max(list(DISTINCT k))), count(*) FILTER (i > 8) FROM {LONG} GROUP BY 1",
+    ],
+    ids=["list key", "list argument", "coded key", "coded argument", "filter", "distinct"],
+)
+def test_long_values_of_any_form_in_an_aggregate(check, query):
+    check(digest(query), "aggregate", "--threads", "2")
+
+
 def test_shared_subplan(check):
     query = f"WITH t AS MATERIALIZED {table('i % 5')} SELECT text FROM t UNION ALL SELECT k || text FROM t"
     check(query, "with")

@@ -95,37 +95,49 @@ void Accumulator::add(const Batch& batch, std::span<const Vector> values) {
   const GroupIds groups = grouper_.assign(keys, batch.rows);
   if (row_count_) count_rows(groups);
   if (plain_.calls.empty() && others_.empty()) return;
-  const Selection ids = groups.of_rows();
-  update(plain_, ids, values.subspan(keys.size()));
+  std::optional<Selection> ids = groups.of_rows();
+  update(plain_, *ids, values.subspan(keys.size()));
   for (CallSet& set : others_) add_to_set(set, batch, keys, ids);
 }
 
-void Accumulator::add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, const Selection& ids) {
+void Accumulator::add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys,
+                             std::optional<Selection>& ids) {
   if (set.filter) batch.select(set.filter->select(batch));
   if (batch.selected_rows() == 0) return;
-  const std::optional<Selection>& passed = batch.selection;
-  const Selection passed_ids = passed ? ids.pick(*passed) : ids;
-  const std::vector<Vector> arguments = set.arguments->evaluate(batch);
-  if (!set.distinct) return update(set, passed_ids, arguments);
-
-  Batch pairs{passed ? gather(keys, *passed) : std::vector(keys.begin(), keys.end()), batch.selected_rows()};
-  pairs.columns.insert(pairs.columns.end(), arguments.begin(), arguments.end());
-  const Selection first = set.distinct->first_rows(pairs);
-  if (!first.empty()) update(set, passed_ids.pick(first), gather(arguments, first));
+  std::optional<Selection> rows = batch.selection;  // Those that the calls see, if not all.
+  std::vector<Vector> arguments = set.arguments->evaluate(batch);
+  const auto keys_and_arguments = [&] {
+    Batch both{rows ? gather(keys, *rows) : std::vector(keys.begin(), keys.end()),
+               rows ? rows->size() : batch.rows};
+    both.columns.insert(both.columns.end(), arguments.begin(), arguments.end());
+    return both;
+  };
+  if (set.distinct) {
+    const Selection first = set.distinct->first_rows(keys_and_arguments());
+    if (first.empty()) return;
+    rows = rows ? rows->pick(first) : first;
+    arguments = gather(arguments, first);
+  }
+  if (grouping_.setup().is_too_large(arguments)) ids.reset();
+  if (!ids) return assign_and_update(set, keys_and_arguments());
+  update(set, rows ? ids->pick(*rows) : *ids, arguments);
 }
 
 void Accumulator::add_pairs(size_t list, const Batch& pairs) {
-  if (grouping_.setup().is_too_large(pairs.columns)) {
-    add_pairs(list, pairs.slice(0, pairs.rows / 2));
-    add_pairs(list, pairs.slice(pairs.rows / 2, pairs.rows - pairs.rows / 2));
-    return;
-  }
   CallSet& set = others_[list];
   const Selection unseen = set.distinct->unseen_rows(pairs);
-  if (unseen.empty()) return;
-  const std::vector<Vector> values = gather(pairs.columns, unseen);
-  const GroupIds groups = grouper_.assign(std::span(values).first(node_.keys.size()), unseen.size());
-  update(set, groups.of_rows(), std::span(values).subspan(node_.keys.size()));
+  if (!unseen.empty()) assign_and_update(set, {gather(pairs.columns, unseen), unseen.size()});
+}
+
+void Accumulator::assign_and_update(const CallSet& set, const Batch& batch) {
+  if (grouping_.setup().is_too_large(batch.columns)) {
+    assign_and_update(set, batch.slice(0, batch.rows / 2));
+    assign_and_update(set, batch.slice(batch.rows / 2, batch.rows - batch.rows / 2));
+    return;
+  }
+  const std::span<const Vector> columns = batch.columns;
+  const GroupIds groups = grouper_.assign(columns.first(node_.keys.size()), batch.rows);
+  update(set, groups.of_rows(), columns.subspan(node_.keys.size()));
 }
 
 // The state of a count is the count, so the length of a run can stand for the state of its rows.

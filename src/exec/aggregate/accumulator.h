@@ -35,7 +35,10 @@ class Accumulator {
   };
 
   void add(const Batch& batch, std::span<const Vector> values);
-  void add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, const Selection& ids);
+  // `ids` are those of the batch's groups, until a set has had to take long values in parts.
+  void add_to_set(CallSet& set, Batch batch, std::span<const Vector> keys, std::optional<Selection>& ids);
+  // Its columns are the keys and then the set's arguments. The table may be flushed.
+  void assign_and_update(const CallSet& set, const Batch& batch);
   void count_rows(const GroupIds& groups);
   void update(const CallSet& set, const Selection& ids, std::span<const Vector> arguments);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "vector/reshape.h"
+#include "vector/sampled_bytes.h"
 
 namespace rabbet {
 
@@ -35,8 +36,12 @@ std::unique_ptr<Exchange> GroupingSetup::make_exchange(std::optional<int> used_b
 bool GroupingSetup::is_too_large(std::span<const Vector> values) const {
   size_t bytes = 0;
   for (const Vector& value : values) {
-    if (value.physical() == Physical::kString && value.is_flat() && value.size() > 1) {
+    if (value.size() <= 1) return false;
+    const bool is_string = value.physical() == Physical::kString;
+    if (is_string && value.is_flat()) {
       bytes += estimate_bytes(value);
+    } else if (is_string || value.type().is_nested()) {
+      bytes += sampled_bytes(value);  // Even a pass over the codes would slow the cheapest groupings.
     }
   }
   return bytes > task_share / 8;

@@ -1,5 +1,7 @@
 #include "format/write/value_sizes.h"
 
+#include "vector/sampled_bytes.h"
+
 namespace rabbet {
 
 size_t string_bytes(const Vector& strings) {
@@ -18,6 +20,7 @@ size_t flat_bytes(const Vector& vector) {
   if (vector.is_constant()) return flat_bytes(vector.base()) * vector.size();
   size_t bytes = vector.size() * value_bytes(vector.physical());
   if (vector.physical() == Physical::kString) bytes += string_bytes(vector);
+  if (vector.is_coded() && vector.type().is_nested()) bytes += sampled_bytes(vector);
   for (const Vector& child : vector.children()) bytes += flat_bytes(child);
   return bytes;
 }
