@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "exec/small_batches.h"
 #include "observe/step_meter.h"
+#include "vector/reshape.h"
 
 namespace rabbet {
 namespace {
@@ -93,38 +95,40 @@ class Merge final : public Receiver {
 
   void push(Batch batch) override {
     sequence_ = batch.sequence;
-    if (batch.selected_rows() > batch_rows_ / kSmallFraction) {
+    if (!is_small_batch(batch.selected_rows(), batch_rows_)) {
       passing_ = std::move(batch);
       return;
     }
     batch.compact();
     if (meter() != nullptr) meter()->held.keep(batch);
     held_rows_ += batch.rows;
+    for (const Vector& column : batch.columns) held_bytes_ += estimate_bytes(column);
     held_.push_back(std::move(batch));
   }
 
   Progress advance() override {
     if (passing_) return Progress::give(*std::exchange(passing_, std::nullopt));
-    const bool full = held_rows_ + batch_rows_ / kSmallFraction > batch_rows_ || held_.size() == kMaxHeld;
+    const bool full = is_small_batch(batch_rows_ - held_rows_ + 1, batch_rows_) || held_.size() == kMaxHeld ||
+                      held_bytes_ > kMaxHeldBytes;
     if (held_.empty() || !(full || closed())) return idle();
     Batch merged = concatenate(held_);
     merged.sequence = sequence_;
     if (meter() != nullptr) meter()->held.let_go();
     held_.clear();
-    held_rows_ = 0;
+    held_rows_ = held_bytes_ = 0;
     return Progress::give(std::move(merged));
   }
 
  private:
-  // Copying larger batches costs more than the steps downstream would save.
-  static constexpr size_t kSmallFraction = 16;
   // Each may keep a page alive.
   static constexpr size_t kMaxHeld = 64;
+  static constexpr size_t kMaxHeldBytes = size_t{256} << 10;
 
   size_t batch_rows_;
   std::optional<Batch> passing_;
   std::vector<Batch> held_;
   size_t held_rows_ = 0;
+  size_t held_bytes_ = 0;
   uint64_t sequence_ = 0;
 };
 

@@ -10,6 +10,7 @@
 #include "exec/operators.h"
 #include "exec/progress_gauge.h"
 #include "exec/scheduler.h"
+#include "exec/small_batches.h"
 
 namespace rabbet {
 
@@ -199,8 +200,9 @@ std::unique_ptr<Task> Job::open_task(PipelineId id, TaskMeter* meter) {
     steps.push_back(std::move(step));
   };
   add(role<Source>(pipeline.source).open_source());
+  const bool is_scan = environment_.plan.stages[pipeline.source].node->as<Scan>() != nullptr;
   // A scan may leave columns to a fetch only if its rows get there in the table's order.
-  bool keeps_order = environment_.plan.stages[pipeline.source].node->as<Scan>() != nullptr;
+  bool keeps_order = is_scan;
   for (const Pipeline::Port& stream : pipeline.streams) {
     ++station;
     add(role<Stream>(stream.stage).open_stream(stream.input));
@@ -210,6 +212,7 @@ std::unique_ptr<Task> Job::open_task(PipelineId id, TaskMeter* meter) {
       run_->deferral(*fetch->deferral)->note_fetch_running();
     }
     const bool drops_rows = node.as<Filter>() != nullptr || node.as<Join>() != nullptr;
+    if (drops_rows && !is_scan) add(detach_small_batches(environment_.options.batch_rows));
     if (drops_rows && !pipeline.ordered) add(merge(environment_.options.batch_rows));
   }
   ++station;

@@ -169,6 +169,33 @@ def test_long_values_of_any_form_in_an_aggregate(check, query):
     check(digest(query), "aggregate", "--threads", "2")
 
 
+@pytest.mark.parametrize(
+    ("operator", "clause"),
+    [
+        ("top_n", "ORDER BY numbers, i LIMIT 140"),
+        ("window", "QUALIFY row_number() OVER (PARTITION BY i ORDER BY numbers) = 1"),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_long_lists_that_a_join_repeats(check, operator, clause):
+    lists = "(SELECT j, range(j, j + 2500) AS numbers FROM range(3) r(j))"
+    kept = f"SELECT i, numbers FROM range(300) l(i) JOIN {lists} ON j = i % 3 {clause}"
+    check(digest(f"SELECT i, list_sum(numbers) FROM ({kept})"), operator, "--threads", "2")
+
+
+@pytest.mark.parametrize(
+    ("operator", "clause"),
+    [
+        ("aggregate", "GROUP BY text HAVING sum(i) % 300 = 1"),
+        ("window", "QUALIFY row_number() OVER (ORDER BY -i) % 300 = 1"),
+    ],
+    ids=lambda value: value.split()[0],
+)
+def test_rare_survivors_do_not_keep_their_parts_in_memory(check, operator, clause):
+    query = f"SELECT text FROM {table('i', 20_000, payload='repeat(chr(120), 400) || i AS text')} {clause}"
+    check(digest(query), operator, "--threads", "2")
+
+
 def test_shared_subplan(check):
     query = f"WITH t AS MATERIALIZED {table('i % 5')} SELECT text FROM t UNION ALL SELECT k || text FROM t"
     check(query, "with")
