@@ -99,6 +99,12 @@ def test_values_at_the_edge_of_pythons_types(db):
             db.sql(f"SELECT {value}").fetchall()
 
 
+@pytest.mark.parametrize("convert", [lambda result: result.arrow(), lambda result: result.pl()])
+def test_the_end_of_the_day_does_not_become_null(db, convert):
+    with pytest.raises(Exception, match="Arrow cannot hold the time 24:00:00"):
+        convert(db.sql("SELECT [TIME '24:00:00'] AS t"))
+
+
 def test_repeated_values_are_not_confused(db):
     sql = "SELECT 'é' || n % 3, 'k' || n % 9001, DATE '1960-01-01' + n::INT % 9001 FROM range(30000) t(n)"
     expected = [(f"é{n % 3}", f"k{n % 9001}", date(1960, 1, 1) + timedelta(n % 9001)) for n in range(30000)]

@@ -22,7 +22,8 @@ struct ArrowBuffers {
 
   int64_t rows = 0;
   int64_t nulls = 0;
-  bool holds_intervals = false;  // They are still our own, as the receiver chooses their form.
+  bool holds_intervals = false;   // They are still our own, as the receiver chooses their form.
+  bool holds_end_of_day = false;  // A TIME of 24:00:00, which Arrow does not have.
   std::vector<Buffer> buffers;
   std::vector<ArrowBuffers> children;
 };
@@ -32,7 +33,7 @@ struct ArrowBuffers {
 // A struct with these fields. Timestamps with a time zone are labelled with `timezone`.
 void export_arrow_fields(std::span<const Field> fields, const std::string& timezone, bool as_durations,
                          ArrowSchema& out);
-// Throws ErrorKind::kOutOfRange for an interval that the form cannot hold.
+// Throws ErrorKind::kOutOfRange for an interval or a time that the form cannot hold.
 void export_arrow_buffers(const ArrowBuffers& array, bool as_durations, ArrowArray& out);
 
 }  // namespace rabbet

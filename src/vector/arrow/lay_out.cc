@@ -131,6 +131,10 @@ ArrowBuffers lay_out(const Vector& vector) {
     for (const Vector& field : flat.children()) array.children.push_back(lay_out(field));
   } else {
     buffers.push_back(fixed_width_values(flat));
+    for (size_t row = 0; flat.type() == TypeId::kTime && row < flat.size(); ++row) {
+      array.holds_end_of_day |= buffers[1].as<int64_t>()[row] == Interval::kMicrosPerDay &&
+                                (validity == nullptr || validity[row] != 0);
+    }
   }
   return array;
 }
