@@ -60,7 +60,6 @@ struct Clock {
 };
 
 PyObject* make_time(int64_t micros) {
-  if (micros >= kMicrosPerDay) refuse_value("the time 24:00:00");
   const Clock clock = Clock::of(micros);
   return PyTime_FromTime(clock.hour, clock.minute, clock.second, clock.micro);
 }

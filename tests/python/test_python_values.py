@@ -101,7 +101,7 @@ def test_values_at_the_edge_of_pythons_types(db):
 
 @pytest.mark.parametrize("convert", [lambda result: result.arrow(), lambda result: result.pl()])
 def test_the_end_of_the_day_does_not_become_null(db, convert):
-    with pytest.raises(Exception, match="Arrow cannot hold the time 24:00:00"):
+    with pytest.raises(Exception, match="cannot hold the time 24:00:00"):
         convert(db.sql("SELECT [TIME '24:00:00'] AS t"))
 
 

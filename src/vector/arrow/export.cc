@@ -172,7 +172,10 @@ void export_arrow_buffers(const ArrowBuffers& array, bool as_durations, ArrowArr
     Buffer buffers[kMaxBuffers];
     const void* pointers[kMaxBuffers] = {};
   };
-  if (array.holds_end_of_day) throw Error(ErrorKind::kOutOfRange, "Arrow cannot hold the time 24:00:00");
+  if (array.holds_end_of_day) {
+    throw Error(ErrorKind::kConversion, "Arrow and Python cannot hold the time 24:00:00")
+        .hint("Cast the column to VARCHAR.");
+  }
   std::unique_ptr<Owner> owner(new Owner{Children<ArrowArray>(array.children.size())});
   for (size_t i = 0; i < array.buffers.size(); ++i) {
     owner->buffers[i] =

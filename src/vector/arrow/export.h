@@ -33,7 +33,7 @@ struct ArrowBuffers {
 // A struct with these fields. Timestamps with a time zone are labelled with `timezone`.
 void export_arrow_fields(std::span<const Field> fields, const std::string& timezone, bool as_durations,
                          ArrowSchema& out);
-// Throws ErrorKind::kOutOfRange for an interval or a time that the form cannot hold.
+// Throws for an interval or a time that the form cannot hold.
 void export_arrow_buffers(const ArrowBuffers& array, bool as_durations, ArrowArray& out);
 
 }  // namespace rabbet
