@@ -19,7 +19,12 @@ def before_exit() -> None: ...
 
 class Link:
     def run(
-        self, sql: str, given: Sequence[object] | dict[str, object] | None, total: bool | None, profile: bool | None, /
+        self,
+        sql: str,
+        given: Sequence[object] | dict[str, object] | None,
+        total: bool | None,
+        profile: bool | None,
+        /,
     ) -> Rows: ...
     def prepare(self, sql: str, /) -> Prepared: ...
     def confine(self, folders: list[str], /) -> None: ...

@@ -16,7 +16,6 @@ TUNING = {
     "scheduler": ["threaded", "threaded", "single"],
     "partitions": ["0", "0", "1", "4", "64"],
     "late_materialization": ["on", "on", "off", "auto"],
-    "force_spilling": ["on", "off"],
     "memory_limit": ["1GB", "1GB", "24MB"],
     "force_spilling": ["off", "off", "on"],
     "total": ["off"] * 7 + ["on"],
