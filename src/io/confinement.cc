@@ -4,6 +4,7 @@
 #include <optional>
 
 #include "base/error.h"
+#include "io/local_tree.h"
 #include "io/paths.h"
 
 namespace rabbet {
@@ -116,9 +117,15 @@ void Confinement::check_write(const std::string& path) const {
   }
   std::error_code error;
   if (!fs::is_directory(target, error)) return;
-  for (fs::recursive_directory_iterator entry(target, error), end; !error && entry != end;
-       entry.increment(error)) {
-    if (entry->is_symlink(error)) check_read(entry->path());
+  for (std::vector<fs::path> folders = {target}; !error && !folders.empty();) {
+    const fs::path folder = std::move(folders.back());
+    folders.pop_back();
+    for (const fs::path& entry : entries_of(folder, error)) {
+      if (error) break;
+      const fs::file_status status = fs::symlink_status(entry, error);
+      if (fs::is_symlink(status)) check_read(entry);
+      if (fs::is_directory(status)) folders.push_back(entry);
+    }
   }
   if (error) refuse(path);
 }

@@ -6,6 +6,7 @@
 #include <filesystem>
 
 #include "io/byte_sink.h"
+#include "io/local_tree.h"
 #include "io/state_folder.h"
 #include "io/write/descriptor.h"
 
@@ -40,9 +41,7 @@ class LocalStateFolder final : public StateFolder {
   [[nodiscard]] std::vector<std::string> list(const std::string& folder) const override {
     std::vector<std::string> names;
     std::error_code error;
-    for (fs::directory_iterator entry(path_ / folder, error), end; entry != end; entry.increment(error)) {
-      names.push_back(entry->path().filename());
-    }
+    for (const fs::path& entry : entries_of(path_ / folder, error)) names.push_back(entry.filename());
     return names;
   }
 
@@ -64,10 +63,8 @@ class LocalStateFolder final : public StateFolder {
   }
 
   void remove(const std::string& name) override {
-    std::error_code error;
-    fs::remove_all(path_ / name, error);
-    // Another process may be removing it too.
-    if (error && error != std::errc::no_such_file_or_directory) fail_to_write(path_ / name, error.message());
+    const fs::path path = path_ / name;
+    if (const std::error_code error = remove_tree(path.c_str())) fail_to_write(path, error.message());
   }
 
  private:

@@ -114,7 +114,8 @@ class ParquetTableTest : public testing::Test {
   TablePtr table_ = open_parquet_table({nullptr, {{.path = "slow.parquet", .source = file_}}, {}}, {},
                                        {.workers = std::make_shared<OneWorker>(),
                                         .cache = std::make_shared<FileCache>(),
-                                        .lasting_cache = std::make_shared<FileCache>()});
+                                        .lasting_cache = std::make_shared<FileCache>(),
+                                        .pool = MemoryPool::make_root(size_t{1} << 20)});
 };
 
 TEST_F(ParquetTableTest, WaitsForEachChunkThatItReadsAndSkipsPrunedOnes) {

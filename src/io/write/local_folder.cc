@@ -14,6 +14,7 @@
 #include "base/abbreviate.h"
 #include "base/error.h"
 #include "io/byte_sink.h"
+#include "io/local_tree.h"
 #include "io/write/staging.h"
 
 namespace rabbet {
@@ -112,7 +113,7 @@ class LocalFolder final : public Output {
   }
 
   [[nodiscard]] bool holds_something() const {
-    return !std::all_of(fs::directory_iterator(target_), fs::directory_iterator(), Staging::is_staging);
+    return !std::ranges::all_of(entries_of(target_), Staging::is_staging);
   }
 
   void check_replaceable() const {
@@ -146,20 +147,20 @@ class LocalFolder final : public Output {
   // Finds what stands in the way before anything has moved.
   void plan_merge(const fs::path& from, const fs::path& to, std::vector<Move>& moves) const {
     check_written(access(to.c_str(), W_OK), to);
-    for (const fs::directory_entry& entry : fs::directory_iterator(from)) {
-      const fs::path place = to / entry.path().filename();
+    for (const fs::path& entry : entries_of(from)) {
+      const fs::path place = to / entry.filename();
       const fs::file_status there = fs::status(place);
       if (!fs::exists(there)) {
-        moves.push_back({entry.path(), place});
-      } else if (entry.is_directory() != fs::is_directory(there)) {
-        fail_to_write(place, entry.is_directory() ? "it is a file, and not a folder" : "it is a folder");
-      } else if (entry.is_directory()) {
-        plan_merge(entry.path(), place, moves);
+        moves.push_back({entry, place});
+      } else if (fs::is_directory(entry) != fs::is_directory(there)) {
+        fail_to_write(place, fs::is_directory(entry) ? "it is a file, and not a folder" : "it is a folder");
+      } else if (fs::is_directory(entry)) {
+        plan_merge(entry, place, moves);
       } else if (existing_ == ExistingFolder::kRefuse) {
         fail_to_write(place, "another writer has made it meanwhile");
       } else {
-        fs::permissions(entry.path(), there.permissions());
-        moves.push_back({entry.path(), place, true});
+        fs::permissions(entry, there.permissions());
+        moves.push_back({entry, place, true});
       }
     }
   }

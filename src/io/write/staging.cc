@@ -1,13 +1,14 @@
 #include "io/write/staging.h"
 
 #include <fcntl.h>
-#include <ftw.h>
 #include <sys/file.h>
 #include <sys/stat.h>
 
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+
+#include "io/local_tree.h"
 
 namespace rabbet {
 namespace {
@@ -20,24 +21,13 @@ Descriptor open_folder(const fs::path& path) {
   return Descriptor(open(path.c_str(), O_RDONLY | O_DIRECTORY | O_NOFOLLOW | O_CLOEXEC));
 }
 
-// Unlike fs::remove_all, this cannot throw for want of memory.
-void remove_tree(const char* path) {
-  constexpr int kMaxOpenFolders = 16;
-  const auto remove = [](const char* entry, const struct stat*, int, FTW*) {
-    std::remove(entry);
-    return 0;
-  };
-  nftw(path, remove, kMaxOpenFolders, FTW_DEPTH | FTW_PHYS);  // NOLINT(concurrency-mt-unsafe): no FTW_CHDIR.
-}
-
 // What cannot be removed, such as another user's, stays.
 void remove_abandoned(const fs::path& parent) {
   std::error_code error;
-  for (fs::directory_iterator entry(parent, error), end; !error && entry != end; entry.increment(error)) {
-    if (!Staging::is_staging(entry->path())) continue;
-    const Descriptor folder = open_folder(entry->path());
-    std::error_code ignored;
-    if (folder && flock(folder.number(), LOCK_EX | LOCK_NB) == 0) fs::remove_all(entry->path(), ignored);
+  for (const fs::path& entry : entries_of(parent, error)) {
+    if (!Staging::is_staging(entry)) continue;
+    const Descriptor folder = open_folder(entry);
+    if (folder && flock(folder.number(), LOCK_EX | LOCK_NB) == 0) remove_tree(entry.c_str());
   }
 }
 
