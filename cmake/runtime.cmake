@@ -26,7 +26,8 @@ function(ship target)
   if(NOT RABBET_SANITIZERS)
     add_dependencies(${target} rabbet_runtime)
     target_link_libraries(${target} PRIVATE ${RABBET_RUNTIME})
-    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL)
+    # RPATH rather than RUNPATH, which would hide the host's own path: a Python from conda needs its own libstdc++.
+    target_link_options(${target} PRIVATE LINKER:--exclude-libs,ALL LINKER:--disable-new-dtags)
     # Were CMake to change the path as it installs, it would leave room in the form of empty entries, each of which
     # stands for the working folder.
     set_target_properties(${target} PROPERTIES BUILD_WITH_INSTALL_RPATH ON INSTALL_RPATH ${RABBET_BUNDLE})
@@ -37,6 +38,6 @@ endfunction()
 function(install_shipped target folder bundle_path)
   install(TARGETS ${target} ${ARGN} DESTINATION ${folder})
   set(file "\$ENV{DESTDIR}\${CMAKE_INSTALL_PREFIX}/${folder}/$<TARGET_FILE_NAME:${target}>")
-  install(CODE "execute_process(COMMAND [[${PATCHELF}]] --set-rpath [[${bundle_path}]] \"${file}\"
+  install(CODE "execute_process(COMMAND [[${PATCHELF}]] --force-rpath --set-rpath [[${bundle_path}]] \"${file}\"
                                 COMMAND_ERROR_IS_FATAL ANY)")
 endfunction()

@@ -34,7 +34,7 @@ def copy_with_dependencies(libraries: list[Path], folder: Path, patchelf: Path) 
         if name in originals:
             continue
         originals[name] = library.resolve()
-        changes = ["--set-soname", name, "--set-rpath", "$ORIGIN"]
+        changes = ["--set-soname", name, "--force-rpath", "--set-rpath", "$ORIGIN"]
         for needed in output_of(patchelf, "--print-needed", library).split():
             if needed not in RUNTIME_LIBRARIES and (dependency := library.with_name(needed)).exists():
                 changes += ["--replace-needed", needed, private_name(dependency)]

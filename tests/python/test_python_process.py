@@ -10,6 +10,11 @@ import rabbet
 ENDLESS = "SELECT sum(hash(range)) AS n FROM range(1_000_000_000_000)"
 
 
+def test_the_interpreter_keeps_its_own_runtime(script):
+    """The toolchain's sqlite3 needs a newer libstdc++ than many systems have."""
+    assert script("import rabbet, sqlite3; print(sqlite3.apilevel)") == ["2.0"]
+
+
 def test_no_data_frame_library_is_imported_or_needed(script):
     assert script("""
         import sys

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstdio>
 #include <cstdlib>
+#include <tuple>
 
 #include "io/local_tree.h"
 
@@ -27,7 +28,7 @@ void remove_abandoned(const fs::path& parent) {
   for (const fs::path& entry : entries_of(parent, error)) {
     if (!Staging::is_staging(entry)) continue;
     const Descriptor folder = open_folder(entry);
-    if (folder && flock(folder.number(), LOCK_EX | LOCK_NB) == 0) remove_tree(entry.c_str());
+    if (folder && flock(folder.number(), LOCK_EX | LOCK_NB) == 0) std::ignore = remove_tree(entry.c_str());
   }
 }
 
@@ -44,14 +45,14 @@ Staging::Staging(const fs::path& parent, const std::string& target) {
       lock_ = open_folder(path_);
       if (!lock_ && errno != ENOENT) check_written(lock_.number(), target);
     } catch (...) {
-      remove_tree(name.c_str());
+      std::ignore = remove_tree(name.c_str());
       throw;
     }
     if (lock_) flock(lock_.number(), LOCK_EX);
   } while (!lock_ || !fs::exists(path_));
 }
 
-Staging::~Staging() { remove_tree(path_.c_str()); }
+Staging::~Staging() { std::ignore = remove_tree(path_.c_str()); }
 
 bool Staging::is_staging(const fs::path& path) {
   const std::string name = path.filename();
