@@ -1,5 +1,7 @@
 """Fixtures for the tests that run Rabbet's programs."""
 
+# pyarrow would load the system's libstdc++, which is too old for the toolchain's sqlite3. pandas needs both.
+import sqlite3  # noqa: F401
 import subprocess
 from pathlib import Path
 
