@@ -169,6 +169,10 @@ TableRef parse_table_or_function(TokenStream& in) {
   TableRef table = parse_named_table(in);
   if (!in.at("(")) return table;
   TableFunction function{parse_call(in, table.as<NamedTable>()->path, nullptr)};
+  // The parser writes some calls, such as date(x), as other expressions.
+  if (function.call->as<Call>() == nullptr) {
+    throw Error(ErrorKind::kParse, "this is not a table function").at(table.span);
+  }
   function.with_ordinality = in.accept("WITH ORDINALITY");
   return {.node = std::move(function)};
 }
